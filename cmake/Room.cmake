@@ -1,0 +1,14 @@
+# recto_room(NAME SOURCES file... [USES room...])
+#
+# Makes the current folder the library recto_NAME, with headers under "recto/NAME/". Each room has
+# an include root of its own, so including a room that is not in USES fails to compile.
+function(recto_room name)
+  cmake_parse_arguments(PARSE_ARGV 1 room "" "" "SOURCES;USES")
+  set(root "${PROJECT_BINARY_DIR}/rooms/${name}")
+  file(MAKE_DIRECTORY "${root}/recto")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}" "${root}/recto/${name}" SYMBOLIC)
+  add_library(recto_${name} STATIC ${room_SOURCES})
+  target_include_directories(recto_${name} PUBLIC "$<BUILD_INTERFACE:${root}>")
+  list(TRANSFORM room_USES PREPEND recto_)
+  target_link_libraries(recto_${name} PUBLIC ${room_USES})
+endfunction()

@@ -1,0 +1,1 @@
+recto_room(io SOURCES image.cpp resample.cpp)
