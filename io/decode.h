@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "recto/io/image.h"
+
+namespace recto {
+
+// A larger page is refused before any of it is decoded.
+inline constexpr std::int64_t kPixelLimit = 400'000'000;
+
+// What a model needs of a page. Asking for less saves time and memory.
+struct DecodeOptions {
+  // Colour becomes luma, as to_grey() makes it. An alpha channel is kept.
+  bool grey = false;
+  // A larger page is halved, by averaging, until it has no more pixels than this.
+  std::int64_t max_pixels = 64'000'000;
+};
+
+// A file of one page or several, in any format that this build reads. For one thread at a time.
+class Document {
+ public:
+  Document() = default;
+  Document(const Document&) = delete;
+  Document& operator=(const Document&) = delete;
+  virtual ~Document() = default;
+
+  virtual int page_count() const { return 1; }
+  // Page `index`, from 0, turned upright. Throws on a damaged page: there is never half an image.
+  virtual Image read(int index, const DecodeOptions& options) = 0;
+};
+
+// The format is told by content. Messages give the cause and leave the file's name to the caller.
+std::unique_ptr<Document> open_document(const std::filesystem::path& path);
+
+// The first page of a file.
+Image read_image(const std::filesystem::path& path, const DecodeOptions& options = {});
+
+// Whether a file found in a folder claims to be an image, by its content or by its extension.
+bool claims_to_be_image(const std::filesystem::path& path);
+
+// The names of the formats that this build reads.
+std::vector<std::string_view> readable_formats();
+
+}  // namespace recto
