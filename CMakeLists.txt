@@ -3,6 +3,7 @@ project(recto VERSION 0.1.0 LANGUAGES CXX)
 
 option(RECTO_MINIMAL "Use stb_image as the only image decoder" OFF)
 option(RECTO_PYTHON "Build the Python binding" OFF)
+option(RECTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(RECTO_TESTS "Build the C++ tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,10 +17,17 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # A multiply-add that the compiler fuses on one CPU and not on another would change results.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow)
+if(RECTO_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
 include(cmake/Room.cmake)
 add_subdirectory(io)
 add_subdirectory(models)
+include(cmake/Install.cmake)
 if(RECTO_PYTHON)
   add_subdirectory(tools/python)
 endif()

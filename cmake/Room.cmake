@@ -11,4 +11,11 @@ function(recto_room name)
   target_include_directories(recto_${name} PUBLIC "$<BUILD_INTERFACE:${root}>")
   list(TRANSFORM room_USES PREPEND recto_)
   target_link_libraries(recto_${name} PUBLIC ${room_USES})
+  target_compile_features(recto_${name} PUBLIC cxx_std_20)
+
+  add_library(recto::${name} ALIAS recto_${name})
+  set_target_properties(recto_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS recto_${name} EXPORT rectoTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/recto/${name}"
+          FILES_MATCHING PATTERN "*.h" PATTERN weights EXCLUDE)
 endfunction()

@@ -1,8 +1,17 @@
 recto_room(io SOURCES
-  array.cpp file.cpp image.cpp model_file.cpp npy.cpp resample.cpp safetensors.cpp)
+  array.cpp decode.cpp encode.cpp file.cpp image.cpp input_files.cpp label_table.cpp model_file.cpp npy.cpp
+  record.cpp resample.cpp result_file.cpp safetensors.cpp
+  codecs/bmp.cpp codecs/orientation.cpp codecs/page_builder.cpp codecs/pnm.cpp codecs/stb.cpp)
 
-find_package(nlohmann_json 3.9 REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(xxhash REQUIRED libxxhash>=0.8)
-target_link_libraries(recto_io PUBLIC nlohmann_json::nlohmann_json PRIVATE ${xxhash_LINK_LIBRARIES})
-target_include_directories(recto_io SYSTEM PRIVATE ${xxhash_INCLUDE_DIRS})
+find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+target_include_directories(recto_io SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+target_link_libraries(recto_io PUBLIC nlohmann_json::nlohmann_json PRIVATE PkgConfig::recto_xxhash)
+
+if(RECTO_MINIMAL)
+  target_compile_definitions(recto_io PUBLIC RECTO_MINIMAL)
+else()
+  target_sources(recto_io PRIVATE
+    codecs/jpeg.cpp codecs/jpeg2000.cpp codecs/pdf.cpp codecs/png.cpp codecs/tiff.cpp
+    codecs/tiff_handle.cpp codecs/webp.cpp)
+  target_link_libraries(recto_io PRIVATE PkgConfig::recto_codecs)
+endif()

@@ -11,8 +11,15 @@
 
 namespace recto {
 
+#ifdef RECTO_MINIMAL
+inline constexpr bool kMinimalBuild = true;
+#else
+inline constexpr bool kMinimalBuild = false;
+#endif
+
 // A larger page is refused before any of it is decoded.
 inline constexpr std::int64_t kPixelLimit = 400'000'000;
+inline constexpr std::int64_t kSideLimit = 1'000'000;
 
 // What a model needs of a page. Asking for less saves time and memory.
 struct DecodeOptions {
@@ -22,7 +29,7 @@ struct DecodeOptions {
   std::int64_t max_pixels = 64'000'000;
 };
 
-// A file of one page or several, in any format that this build reads. For one thread at a time.
+// A file of one page or several, in any format that this build reads. Threads may share it.
 class Document {
  public:
   Document() = default;
@@ -32,14 +39,17 @@ class Document {
 
   virtual int page_count() const { return 1; }
   // Page `index`, from 0, turned upright. Throws on a damaged page: there is never half an image.
-  virtual Image read(int index, const DecodeOptions& options) = 0;
+  virtual Image read(int index, const DecodeOptions& options) const = 0;
 };
 
-// The format is told by content. Messages give the cause and leave the file's name to the caller.
+// The format is told by content, and "-" is standard input. Messages give the cause and leave the
+// file's name to the caller.
 std::unique_ptr<Document> open_document(const std::filesystem::path& path);
 
 // The first page of a file.
 Image read_image(const std::filesystem::path& path, const DecodeOptions& options = {});
+
+bool has_image_extension(const std::filesystem::path& path);
 
 // Whether a file found in a folder claims to be an image, by its content or by its extension.
 bool claims_to_be_image(const std::filesystem::path& path);

@@ -42,6 +42,10 @@ File::File(const std::filesystem::path& path, int flags)
 
 File::File(int descriptor) : descriptor_(checked(descriptor)) {}
 
+File File::in_memory() {
+  return File(::memfd_create("recto", MFD_CLOEXEC));
+}
+
 File::File(File&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
 
 File::~File() {

@@ -36,6 +36,8 @@ class File {
   // `flags` are those of open(2).
   File(const std::filesystem::path& path, int flags);
   explicit File(int descriptor);
+  // Empty, nameless, and gone when it is closed.
+  static File in_memory();
   File(File&& other) noexcept;
   File& operator=(File&& other) = delete;
   ~File();

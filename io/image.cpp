@@ -29,8 +29,7 @@ Image to_grey(const Image& image) {
   Image grey = Image::filled(image.width, image.height, 0);
   for (std::size_t i = 0; i < grey.pixels.size(); ++i) {
     const auto [r, g, b] = colour_on_white(&image.pixels[i * image.channels], image.channels);
-    // ITU-R BT.601 luma, as in JPEG.
-    grey.pixels[i] = static_cast<std::uint8_t>((19595 * r + 38470 * g + 7471 * b + 32768) >> 16);
+    grey.pixels[i] = static_cast<std::uint8_t>(luma(r, g, b));
   }
   return grey;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -32,6 +33,16 @@ struct Box {
   int height() const { return bottom - top; }
   bool empty() const { return right <= left || bottom <= top; }
 };
+
+inline Box enclosing(const Box& a, const Box& b) {
+  return {std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right),
+          std::max(a.bottom, b.bottom)};
+}
+
+// ITU-R BT.601, as in JPEG, for samples of up to 16 bits.
+inline std::uint32_t luma(std::uint32_t red, std::uint32_t green, std::uint32_t blue) {
+  return (19595 * red + 38470 * green + 7471 * blue + 32768) >> 16;
+}
 
 // The image as it looks on white paper, in one channel or in three.
 Image to_grey(const Image& image);

@@ -78,4 +78,14 @@ Image resample(const Image& image, Box region, int width, int height) {
   return result;
 }
 
+Image reduce_to_side(Image image, int side) {
+  const std::int64_t longer = std::max(image.width, image.height);
+  if (longer <= side) return image;
+  const auto reduced = [&](std::int64_t length) {
+    return std::max(1, static_cast<int>((length * side + longer / 2) / longer));
+  };
+  return resample(image, {0, 0, image.width, image.height}, reduced(image.width),
+                  reduced(image.height));
+}
+
 }  // namespace recto

@@ -16,6 +16,10 @@ else()
   target_link_libraries(recto_test_support PUBLIC Catch2::Catch2)
 endif()
 
+# Builds and runs every test program, and shows each one's own summary.
+add_custom_target(check USES_TERMINAL
+  COMMAND "${CMAKE_CTEST_COMMAND}" --verbose --no-tests=error --parallel 2)
+
 # recto_tests(NAME USES room... SOURCES file...) makes the test program NAME_tests.
 function(recto_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;USES")
@@ -23,5 +27,9 @@ function(recto_tests name)
   list(TRANSFORM tests_USES PREPEND recto_)
   target_link_libraries(${name}_tests PRIVATE recto_test_support ${tests_USES})
   add_test(NAME ${name} COMMAND ${name}_tests)
+  add_dependencies(check ${name}_tests)
 endfunction()
 
+recto_tests(io USES io SOURCES
+  io/arrays_test.cpp io/decode_test.cpp io/input_files_test.cpp io/label_table_test.cpp
+  io/model_file_test.cpp io/record_test.cpp io/result_file_test.cpp)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "recto/io/decode.h"
+
+namespace recto::codecs {
+
+// Throws if the page is empty or beyond the limits in decode.h.
+void check_page_size(std::int64_t width, std::int64_t height);
+
+// The power of two by which both sides must be divided to meet options.max_pixels.
+int reduction_for(std::int64_t width, std::int64_t height, const DecodeOptions& options);
+
+inline int divide_up(std::int64_t size, std::int64_t divisor) {
+  return static_cast<int>((size + divisor - 1) / divisor);
+}
+
+// Takes a decoder's rows, top to bottom, and keeps only what the options ask for, so that a huge
+// page is never in memory at its full size. Sample is uint8_t or uint16_t.
+template <class Sample>
+class PageBuilder {
+ public:
+  PageBuilder(std::int64_t width, std::int64_t height, int channels, const DecodeOptions& options);
+
+  void add_row(const Sample* row);
+  // Scanners put 10, 12 or 14 bits of data in 16 and do not say so. Sixteen-bit samples are
+  // therefore taken to have the fewest bits, from 8 in steps of 2, that hold the brightest one.
+  Image finish() &&;
+
+ private:
+  const Sample* without_colour(const Sample* row);
+  void accumulate(const Sample* row);
+  void emit_average();
+
+  int width_;
+  int height_;
+  int source_channels_;
+  int channels_;
+  int reduction_;
+  int rows_added_ = 0;
+  Sample brightest_ = 0;
+  std::vector<Sample> grey_row_;
+  std::vector<std::uint32_t> column_sums_;
+  std::vector<Sample> samples_;
+};
+
+// A sample between 0 and `maximum`, spread over the whole range of Sample.
+template <class Sample>
+Sample full_range(std::uint32_t value, std::uint32_t maximum) {
+  return static_cast<Sample>((value * std::numeric_limits<Sample>::max() + maximum / 2) / maximum);
+}
+
+// One of red, green and blue from the opposite ink and black, with no colour profile.
+template <class Sample>
+Sample light_under_inks(Sample ink, Sample black) {
+  constexpr std::uint32_t kFull = std::numeric_limits<Sample>::max();
+  return static_cast<Sample>(((kFull - ink) * (kFull - black) + kFull / 2) / kFull);
+}
+
+}  // namespace recto::codecs

@@ -1,0 +1,174 @@
+#include "recto/io/record.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace recto {
+namespace {
+
+constexpr std::string_view kJsonError = ",\"error\":";
+constexpr std::string_view kPlainError = "error: ";
+
+std::string hexadecimal(unsigned char byte) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  return {kDigits[byte / 16], kDigits[byte % 16]};
+}
+
+// The length of the well-formed UTF-8 character at the front of `text`, or 0.
+std::size_t character_size(std::string_view text) {
+  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
+  const int lead = byte(0);
+  if (lead < 0x80) return 1;
+  const std::size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
+  if (lead < 0xc2 || lead > 0xf4 || size > text.size()) return 0;
+  char32_t code = lead & (0x7f >> size);
+  for (std::size_t i = 1; i < size; ++i) {
+    if ((byte(i) & 0xc0) != 0x80) return 0;
+    code = code << 6 | (byte(i) & 0x3f);
+  }
+  const char32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
+  return code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? size : 0;
+}
+
+template <class Items, class Spell>
+std::string join(const Items& items, std::string_view separator, Spell spell) {
+  std::string text;
+  for (const auto& item : items) {
+    if (&item != items.data()) text += separator;
+    text += spell(item);
+  }
+  return text;
+}
+
+struct ToJson {
+  std::string operator()(const std::string& text) const { return json_string(text); }
+  std::string operator()(bool value) const { return value ? "true" : "false"; }
+  // The shortest digits that give the same float again.
+  std::string operator()(float value) const {
+    if (!std::isfinite(value)) return "null";
+    std::array<char, 32> digits{};
+    return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
+  }
+  std::string operator()(const Record::Words& words) const {
+    return '[' + join(words, ",", json_string) + "]";
+  }
+  std::string operator()(const Record::Scores& scores) const {
+    const auto member = [this](const auto& s) {
+      return json_string(s.first) + ":" + (*this)(s.second);
+    };
+    return '{' + join(scores, ",", member) + "}";
+  }
+};
+
+struct ToCsv {
+  std::string operator()(const std::string& text) const { return csv_cell(text); }
+  std::string operator()(bool value) const { return ToJson{}(value); }
+  std::string operator()(float value) const { return ToJson{}(value); }
+  std::string operator()(const Record::Words& words) const {
+    return csv_cell(join(words, " ", [](const std::string& word) { return word; }));
+  }
+  std::string operator()(const Record::Scores& scores) const {
+    return join(scores, ",", [](const auto& score) { return ToJson{}(score.second); });
+  }
+};
+
+}  // namespace
+
+RecordFormat::RecordFormat(RecordStyle style, const Record::Fields& example) : style_(style) {
+  if (style != RecordStyle::kCsv) return;
+  std::vector<std::string> columns;
+  for (const auto& [name, value] : example) {
+    if (const auto* scores = std::get_if<Record::Scores>(&value)) {
+      for (const auto& score : *scores) columns.push_back("p(" + score.first + ")");
+    } else {
+      columns.push_back(name);
+    }
+  }
+  csv_columns_ = columns.size();
+  heading_ = "path,page," + join(columns, ",", csv_cell) + ",error\n";
+}
+
+std::string RecordFormat::start(const std::string& path, int page) const {
+  const std::string number = page > 0 ? std::to_string(page) : "";
+  if (style_ == RecordStyle::kJson) {
+    return "{\"path\":" + json_string(path) + (page > 0 ? ",\"page\":" + number : "");
+  }
+  if (style_ == RecordStyle::kCsv) return csv_cell(path) + "," + number + ",";
+  if (style_ == RecordStyle::kAnswer && page == 0) return "";
+  return printable(path) + (page > 0 ? "#" + number : "") + "\t";
+}
+
+std::string RecordFormat::text(const Record& record) const {
+  std::string text = start(record.path, record.page);
+  const bool failed = !record.error.empty();
+  if (style_ == RecordStyle::kJson) {
+    for (const auto& [name, value] : record.fields) {
+      text.append(",").append(json_string(name)).append(":").append(std::visit(ToJson{}, value));
+    }
+    if (failed) text.append(kJsonError).append(json_string(record.error));
+    text += '}';
+  } else if (style_ == RecordStyle::kCsv) {
+    for (const auto& field : record.fields) text += std::visit(ToCsv{}, field.second) + ",";
+    if (failed) text.append(csv_columns_, ',').append(csv_cell(record.error));
+  } else if (!failed) {
+    text += printable(std::get<std::string>(record.fields.front().second));
+  } else if (text.empty()) {
+    return text;
+  } else {
+    text.append(kPlainError).append(printable(record.error));
+  }
+  return text + '\n';
+}
+
+bool RecordFormat::is_whole(std::string_view text) const {
+  return style_ != RecordStyle::kCsv || std::ranges::count(text, '"') % 2 == 0;
+}
+
+bool RecordFormat::is_about(std::string_view text, const std::string& path, int page) const {
+  return text.starts_with(start(path, page));
+}
+
+bool RecordFormat::is_error(std::string_view text, const std::string& path, int page) const {
+  if (style_ == RecordStyle::kCsv) return !text.ends_with(",\n");
+  return text.substr(start(path, page).size())
+      .starts_with(style_ == RecordStyle::kJson ? kJsonError : kPlainError);
+}
+
+std::string json_string(std::string_view text) {
+  std::string result = "\"";
+  while (!text.empty()) {
+    const std::size_t size = character_size(text);
+    const auto byte = static_cast<unsigned char>(text.front());
+    if (size == 0 || byte < 0x20) {
+      result += (size == 0 ? "\\udc" : "\\u00") + hexadecimal(byte);
+    } else {
+      if (byte == '"' || byte == '\\') result += '\\';
+      result += text.substr(0, size);
+    }
+    text.remove_prefix(std::max<std::size_t>(size, 1));
+  }
+  return result + '"';
+}
+
+std::string csv_cell(std::string_view text) {
+  // A leading apostrophe gets one too, so that dropping the first always gives the text back.
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool runs = first != std::string_view::npos && text.find_first_of("=+-@\t\r\n'") == first;
+  std::string cell = runs ? "'" : "";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  // Some spreadsheets split at semicolons or tabs too.
+  return cell.find_first_of(",;\t\"\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::string printable(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    result += byte < 0x20 || byte == 0x7f ? "\\x" + hexadecimal(byte) : std::string(1, c);
+  }
+  return result;
+}
+
+}  // namespace recto

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace recto {
+
+// What a command says about one page: its fields, or an error.
+struct Record {
+  using Words = std::vector<std::string>;
+  using Scores = std::vector<std::pair<std::string, float>>;
+  using Value = std::variant<std::string, float, bool, Words, Scores>;
+  using Fields = std::vector<std::pair<std::string, Value>>;
+
+  std::string path;
+  int page = 0;   // from 1, or 0 in a file of one page
+  Fields fields;  // the first is the answer, and is text
+  std::string error;
+};
+
+enum class RecordStyle {
+  kAnswer,  // as kPlain, but a file of one page gives its answer alone, and nothing if it fails
+  kPlain,   // the path, a tab and the answer
+  kJson,
+  kCsv
+};
+
+// Turns records into the text of docs/formats.md, and knows that text again.
+class RecordFormat {
+ public:
+  // `example` has the fields of every record; only their names matter.
+  RecordFormat(RecordStyle style, const Record::Fields& example);
+
+  RecordStyle style() const { return style_; }
+  // What comes before the first record.
+  const std::string& heading() const { return heading_; }
+  // With its line ending.
+  std::string text(const Record& record) const;
+
+  // Whether `text`, which ends a line, also ends a record.
+  bool is_whole(std::string_view text) const;
+  bool is_about(std::string_view text, const std::string& path, int page) const;
+  bool is_error(std::string_view text, const std::string& path, int page) const;
+
+ private:
+  std::string start(const std::string& path, int page) const;
+
+  RecordStyle style_;
+  std::string heading_;
+  std::size_t csv_columns_ = 0;
+};
+
+// In quotes. A byte that is not UTF-8 becomes \udcXX, as Python's os.fsdecode() has it.
+std::string json_string(std::string_view text);
+
+// In quotes where needed, and behind an apostrophe if a spreadsheet would run it as a formula.
+std::string csv_cell(std::string_view text);
+
+// With control characters as \xNN, so that a file's name cannot break a line or drive a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace recto
