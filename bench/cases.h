@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "recto/bench/trial.h"
+
+// One table of cases serves the tests and the benchmark.
+namespace recto::bench {
+
+// How far any case may be from the reference, by relative_error().
+inline constexpr double kTolerance = 2e-5;
+
+struct Case {
+  std::string op;
+  std::string shape;
+  std::string use{};  // where a model has this shape
+
+  std::string name() const;
+};
+
+std::span<const Operation> backend_operations();
+std::span<const Operation> network_operations();
+
+// The models' own shapes, for timing.
+std::vector<Case> model_cases();
+// Small and awkward shapes, which between them reach every branch of the kernels and the blocking.
+std::vector<Case> edge_cases();
+
+// Throws on an unknown operation or a malformed shape.
+Step prepare(Trial& trial, const Case& which);
+
+// The outputs of one run.
+Outputs run_once(const Case& which, const Backend& backend, int threads);
+
+}  // namespace recto::bench

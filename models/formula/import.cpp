@@ -1,0 +1,165 @@
+#include "recto/models/formula/import.h"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "recto/io/file.h"
+#include "recto/io/json.h"
+#include "recto/models/checkpoint.h"
+#include "recto/models/field.h"
+#include "recto/models/formula/hvt.h"
+
+namespace recto {
+namespace {
+
+using Renames = std::initializer_list<std::pair<const char*, const char*>>;
+
+const char* const kEncoder = "seqmodeler.SequenceModeling.";
+const char* const kDecoder = "predicter.Prediction.";
+
+// Everything else follows from the tensors' shapes. The other settings choose among networks whose
+// checkpoints can look alike, of which we run the paper's.
+int read_head_count(const std::filesystem::path& path) {
+  const std::string text = read_text(path);
+  return about_file(path, [&] {
+    const nlohmann::json config = parse_json(text);
+    const nlohmann::json required = {{"/mean", 0.5},
+                                     {"/std", 0.5},
+                                     {"/SequenceModeling/name", "ViT"},
+                                     {"/SequenceModeling/params/fix_embed", true},
+                                     {"/SequenceModeling/params/patching_style", "2d"},
+                                     {"/Prediction/name", "Attnv2"},
+                                     {"/Prediction/params/attn_type", "coverage"},
+                                     {"/Prediction/params/seqmodel", "TFM"}};
+    for (const auto& setting : required.items()) {
+      const nlohmann::json::json_pointer place(setting.key());
+      if (config.contains(place) && config[place] != setting.value()) {
+        throw std::runtime_error(setting.key() + " is " + config[place].dump() +
+                                 ", and recto runs only " + setting.value().dump());
+      }
+    }
+    return Field(config)["SequenceModeling"]["params"]["num_heads"].number(1, kWidthLimit);
+  });
+}
+
+void move_convolution(Checkpoint& checkpoint, const std::string& conv, const std::string& norm,
+                      const std::string& to) {
+  checkpoint.move(conv + ".weight", to + ".conv.weight");
+  checkpoint.move_layer(norm, to + ".norm");
+  checkpoint.move(norm + ".running_mean", to + ".norm.running_mean");
+  checkpoint.move(norm + ".running_var", to + ".norm.running_var");
+}
+
+void move_block(Checkpoint& checkpoint, const std::string& from, const std::string& to) {
+  move_convolution(checkpoint, from + ".conv1", from + ".bn1", to + ".first");
+  move_convolution(checkpoint, from + ".conv2", from + ".bn2", to + ".second");
+  if (checkpoint.has(from + ".downsample.0.weight")) {
+    move_convolution(checkpoint, from + ".downsample.0", from + ".downsample.1", to + ".shortcut");
+  }
+}
+
+std::vector<BackboneLayer> move_backbone(Checkpoint& checkpoint) {
+  // The authors' names for the layers of paper_backbone(), in order and without the poolings.
+  constexpr const char* kNames[] = {"0_1", "0_2", "1.0", "1", "2.0", "2.1", "2",   "3.0", "3.1",
+                                    "3.2", "3.3", "3.4", "3", "4.0", "4.1", "4.2", "4_1", "4_2"};
+  const std::string net = std::string(kEncoder) + "patch_embed.backbone.ConvNet.";
+  std::vector<BackboneLayer> layers = paper_backbone(checkpoint.extent(net + "conv4_2.weight", 0));
+  const char* const* name = kNames;
+  for (std::size_t index = 0; index < layers.size(); ++index) {
+    const std::string to = "backbone." + std::to_string(index);
+    if (layers[index].type == BackboneLayer::Type::kConv) {
+      move_convolution(checkpoint, net + "conv" + *name, net + "bn" + *name, to);
+      ++name;
+    } else if (layers[index].type == BackboneLayer::Type::kBlock) {
+      move_block(checkpoint, net + "layer" + *name++, to);
+    }
+  }
+  return layers;
+}
+
+void move_layers(Checkpoint& checkpoint, const std::string& from, const std::string& to,
+                 Renames names) {
+  for (const auto& [theirs, ours] : names) checkpoint.move_layer(from + theirs, to + ours);
+}
+
+HvtArchitecture move_encoder(Checkpoint& checkpoint) {
+  const std::string from = kEncoder;
+  const auto block = [](int index) { return "blocks." + std::to_string(index) + "."; };
+  HvtArchitecture sizes;
+  sizes.backbone = move_backbone(checkpoint);
+  const std::string patches = from + "patch_embed.proj.weight";
+  sizes.patch = {checkpoint.extent(patches, 2), checkpoint.extent(patches, 3)};
+  sizes.width = checkpoint.extent(patches, 0);
+  sizes.mlp_width = checkpoint.extent(from + block(0) + "mlp.fc1.weight", 0);
+  sizes.position_rows = checkpoint.extent(from + "pos_embed", 1);
+
+  move_layers(checkpoint, from, "", {{"patch_embed.proj", "patches"}, {"norm", "norm"}});
+  checkpoint.move(from + "cls_token", "cls", 1);
+  checkpoint.move(from + "pos_embed", "positions", 2);
+  for (; checkpoint.has(from + block(sizes.depth) + "norm1.weight"); ++sizes.depth) {
+    move_layers(checkpoint, from + block(sizes.depth), block(sizes.depth),
+                {{"norm1", "attention_norm"},
+                 {"attn.qkv", "attention.qkv"},
+                 {"attn.proj", "attention.projection"},
+                 {"norm2", "mlp_norm"},
+                 {"mlp.fc1", "mlp.expand"},
+                 {"mlp.fc2", "mlp.contract"}});
+  }
+  return sizes;
+}
+
+DecoderSizes move_decoder(Checkpoint& checkpoint) {
+  const std::string from = kDecoder;
+  const std::string attention = from + "attention_cell.attn.";
+  const DecoderSizes sizes{.vocabulary = checkpoint.extent(from + "embedding.weight", 0),
+                           .embedding = checkpoint.extent(from + "embedding.weight", 1),
+                           .hidden = checkpoint.extent(from + "proj_init_h.weight", 0),
+                           .attention = checkpoint.extent(attention + "key_proj.weight", 0),
+                           .location_channels = checkpoint.extent(attention + "loc_conv.weight", 0),
+                           .location_taps = checkpoint.extent(attention + "loc_conv.weight", 2)};
+
+  checkpoint.move(from + "embedding.weight", "decoder.embedding.weight");
+  move_layers(checkpoint, from, "decoder.",
+              {{"proj_init_h", "initial_hidden"},
+               {"proj_init_c", "initial_cell"},
+               {"attention_cell.generator", "generator"}});
+  move_layers(checkpoint, attention, "decoder.attention.",
+              {{"key_proj", "key"},
+               {"query_proj", "query"},
+               {"loc_conv", "location_filter"},
+               {"loc_proj", "location"},
+               {"score", "score"}});
+  const std::string rnn = from + "attention_cell.rnn.";
+  for (const std::string name : {"weight_ih", "weight_hh", "bias_ih", "bias_hh"}) {
+    checkpoint.move(rnn + name, "decoder.lstm." + name);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+void import_doc2tex(const std::filesystem::path& checkpoint, const std::filesystem::path& config,
+                    const std::filesystem::path& vocabulary, const std::filesystem::path& output,
+                    Storage storage) {
+  const int heads = read_head_count(config);
+  Checkpoint tensors(checkpoint, "doc2tex HVT");
+  HvtArchitecture architecture = move_encoder(tensors);
+  architecture.heads = heads;
+  architecture.decoder = move_decoder(tensors);
+
+  std::vector<std::string> tokens = read_names(vocabulary, architecture.decoder.vocabulary - 3);
+  tokens.insert(tokens.begin(), {"<start>", "<end>", "<unknown>"});
+  const nlohmann::json header = {{"task", "formula"},
+                                 {"architecture", describe(architecture)},
+                                 {"preparation", {{"method", "pad"}, {"multiple", 32}}},
+                                 {"vocabulary", tokens},
+                                 {"precision", "fp32"},
+                                 {"card", {{"origin", tensors.origin()}}}};
+  tensors.write(output, header, storage, [](const ModelFile& file, const Backend& backend) {
+    const Hvt trial(file, backend);
+  });
+}
+
+}  // namespace recto

@@ -1,0 +1,120 @@
+#include "recto/models/layout/import.h"
+
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "recto/models/checkpoint.h"
+#include "recto/models/layout/convnext.h"
+
+namespace recto {
+namespace {
+
+// What a library calls each part of a ConvNeXt. Our own names are timm's.
+struct Names {
+  const char* kind;
+  std::string (*shrink)(int stage);  // the stem, or the layers before a later stage
+  std::string (*blocks)(int stage);
+  const char* depthwise;
+  const char* norm;
+  const char* expand;
+  const char* contract;
+  const char* gamma;
+  const char* head_norm;
+  const char* head;
+};
+
+constexpr Names kTimm{
+    .kind = "timm ConvNeXt",
+    .shrink = [](int stage) -> std::string {
+      return stage == 0 ? "stem." : "stages." + std::to_string(stage) + ".downsample.";
+    },
+    .blocks = [](int stage) { return "stages." + std::to_string(stage) + ".blocks."; },
+    .depthwise = "conv_dw",
+    .norm = "norm",
+    .expand = "mlp.fc1",
+    .contract = "mlp.fc2",
+    .gamma = "gamma",
+    .head_norm = "head.norm",
+    .head = "head.fc",
+};
+
+constexpr Names kTorchvision{
+    .kind = "torchvision ConvNeXt",
+    .shrink = [](int stage) { return "features." + std::to_string(2 * stage) + "."; },
+    .blocks = [](int stage) { return "features." + std::to_string(2 * stage + 1) + "."; },
+    .depthwise = "block.0",
+    .norm = "block.2",
+    .expand = "block.3",
+    .contract = "block.5",
+    .gamma = "layer_scale",
+    .head_norm = "classifier.0",
+    .head = "classifier.2",
+};
+
+std::string block_name(const Names& names, int stage, int block) {
+  return names.blocks(stage) + std::to_string(block) + ".";
+}
+
+void move_block(Checkpoint& checkpoint, const Names& names, int stage, int block) {
+  const std::string from = block_name(names, stage, block);
+  const std::string to = block_name(kTimm, stage, block);
+  checkpoint.move_layer(from + names.depthwise, to + kTimm.depthwise);
+  checkpoint.move_layer(from + names.norm, to + kTimm.norm);
+  // timm's smallest models keep their linear layers as 1x1 convolutions.
+  checkpoint.move_layer(from + names.expand, to + kTimm.expand, 2);
+  checkpoint.move_layer(from + names.contract, to + kTimm.contract, 2);
+  checkpoint.move(from + names.gamma, to + kTimm.gamma, 1);
+}
+
+ConvNextArchitecture move_network(Checkpoint& checkpoint, const Names& names) {
+  ConvNextArchitecture sizes;
+  for (int stage = 0; stage == 0 || checkpoint.has(names.shrink(stage) + "0.weight"); ++stage) {
+    sizes.widths.push_back(checkpoint.extent(names.shrink(stage) + "1.weight", 0));
+    for (const char* layer : {"0", "1"}) {
+      checkpoint.move_layer(names.shrink(stage) + layer, kTimm.shrink(stage) + layer);
+    }
+    int& depth = sizes.depths.emplace_back();
+    while (checkpoint.has(block_name(names, stage, depth) + names.norm + ".weight")) {
+      move_block(checkpoint, names, stage, depth++);
+    }
+  }
+  sizes.classes = checkpoint.extent(std::string(names.head) + ".weight", 0);
+  checkpoint.move_layer(names.head_norm, kTimm.head_norm);
+  checkpoint.move_layer(names.head, kTimm.head);
+  return sizes;
+}
+
+std::vector<std::string> numbers_as_names(int count) {
+  std::vector<std::string> names(count);
+  for (int i = 0; i < count; ++i) names[i] = std::to_string(i);
+  return names;
+}
+
+}  // namespace
+
+void import_convnext(const std::filesystem::path& checkpoint, ConvNextSource source,
+                     const std::filesystem::path& labels, const std::filesystem::path& output,
+                     Storage storage) {
+  const Names& names = source == ConvNextSource::kTimm ? kTimm : kTorchvision;
+  Checkpoint tensors(checkpoint, names.kind);
+  const ConvNextArchitecture sizes = move_network(tensors, names);
+  const nlohmann::json header = {
+      {"task", "layout"},
+      {"architecture", {{"depths", sizes.depths}, {"widths", sizes.widths}}},
+      {"preparation",
+       {{"method", "otsu"},
+        {"size", 224},
+        {"mean", {0.485, 0.456, 0.406}},  // ImageNet's
+        {"std", {0.229, 0.224, 0.225}}}},
+      {"labels",
+       labels.empty() ? numbers_as_names(sizes.classes) : read_names(labels, sizes.classes)},
+      {"precision", "fp32"},
+      {"card", {{"origin", tensors.origin()}}}};
+  tensors.write(output, header, storage, [](const ModelFile& file, const Backend& backend) {
+    const ConvNext trial(file, backend);
+  });
+}
+
+}  // namespace recto

@@ -1,0 +1,96 @@
+// The CPU backend's two kinds of attention.
+#include <algorithm>
+#include <cmath>
+
+#include "recto/tensor/cpu_backend.h"
+#include "recto/tensor/multiply.h"
+#include "recto/tensor/split.h"
+
+namespace recto {
+
+// Scores exist only for a block of queries at a time, so memory grows with the number of tokens
+// and not with its square.
+void CpuBackend::self_attention(Workspace& workspace, const Tensor& qkv, int heads,
+                                const Tensor& output) const {
+  const Stopwatch stopwatch = workspace.time("self_attention", 2.0 * qkv.rows() * output.size());
+  constexpr int kScoreFloats = 48 * 1024;
+  const int tokens = qkv.rows();
+  const int width = output.channels;
+  const int size = width / heads;
+  Team& team = workspace.team();
+
+  const auto room_for = [&](int depth, int columns) {
+    const auto floats = static_cast<int>(Panels::packed_size(kernels_, depth, columns));
+    return workspace.take(Shape::matrix(heads, floats));
+  };
+  const Temporary key_memory = room_for(size, tokens);
+  const Temporary value_memory = room_for(tokens, size);
+  const auto keys = [&](int head) {
+    return Panels::packed(kernels_, key_memory.row(head), size, tokens);
+  };
+  const auto values = [&](int head) {
+    return Panels::packed(kernels_, value_memory.row(head), tokens, size);
+  };
+  team.for_each(heads, [&](int head, int /*thread*/) {
+    keys(head).fill({0, size}, qkv.data + width + head * size, 1, qkv.channels);
+    values(head).fill({0, tokens}, qkv.data + 2 * width + head * size, qkv.channels, 1);
+  });
+
+  const Split blocks = Split::into_blocks(tokens, std::max(kScoreFloats / tokens, 24), kTileRows);
+  const int stride = round_up(tokens, kCacheLine);
+  const Temporary scratch = workspace.take(Shape::matrix(team.size(), blocks.largest() * stride));
+  const float factor = 1 / std::sqrt(static_cast<float>(size));
+  team.for_each(heads * blocks.parts(), [&](int task, int thread) {
+    const int head = task / blocks.parts();
+    const Range queries = blocks[task % blocks.parts()];
+    const Tensor scores{Shape::matrix(queries.size(), stride), scratch.row(thread)};
+    multiply({.left = rows_of(qkv.data + head * size, size, qkv.channels),
+              .rows = queries,
+              .right = keys(head),
+              .output = scores.data,
+              .output_stride = stride});
+    for (int row = 0; row < scores.rows(); ++row) {
+      kernels_.softmax(scores.row(row), tokens, factor, scores.row(row));
+    }
+    multiply({.left = rows_of(scores.data, tokens, stride),
+              .rows = {0, scores.rows()},
+              .right = values(head),
+              .output = output.row(queries.begin) + head * size,
+              .output_stride = width});
+  });
+}
+
+void CpuBackend::coverage_attention(Workspace& workspace, const AttentionMemory& memory,
+                                    const Tensor& queries, const Tensor& coverage,
+                                    const Tensor& weights, const Tensor& glimpses) const {
+  const Stopwatch stopwatch = workspace.time(
+      "coverage_attention",
+      1.0 * weights.size() * (memory.location.size() + memory.score.size() + glimpses.channels));
+  const int positions = memory.keys.rows();
+  const int hypotheses = queries.rows();
+  for_each_range(workspace.team(), hypotheses, hypotheses * memory.keys.size() * 2,
+                 [&](Range rows) {
+                   for (int row = rows.begin; row < rows.end; ++row) {
+                     float* weight = weights.row(row);
+                     float* covered = coverage.row(row);
+                     kernels_.coverage_scores({.keys = memory.keys.data,
+                                               .positions = positions,
+                                               .width = memory.keys.channels,
+                                               .location = memory.location.data,
+                                               .taps = memory.location.rows(),
+                                               .score = memory.score.data,
+                                               .query = queries.row(row),
+                                               .coverage = covered},
+                                              weight);
+                     kernels_.softmax(weight, positions, 1, weight);
+                     for (int i = 0; i < positions; ++i) covered[i] += weight[i];
+                   }
+                 });
+  multiply(workspace.team(), {.left = rows_of(weights.data, positions, positions),
+                              .rows = {0, hypotheses},
+                              .right = Panels::in_place(kernels_, memory.values),
+                              .output = glimpses.data,
+                              .output_stride = glimpses.channels});
+}
+
+}  // namespace recto

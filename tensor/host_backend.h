@@ -1,0 +1,20 @@
+#pragma once
+
+#include "recto/tensor/backend.h"
+
+namespace recto {
+
+// Aligned to a cache line, and followed by one more, so that a kernel may read whole vectors.
+Buffer allocate_on_host(std::size_t count);
+
+// What the backends that compute in the host's own memory have in common.
+class HostBackend : public Backend {
+ public:
+  Buffer allocate(std::size_t count) const final { return allocate_on_host(count); }
+  void upload(std::span<const float> values, const Tensor& target) const final;
+  void download(const Tensor& source, std::span<float> values) const final;
+  void gather_rows(Workspace& workspace, const Tensor& table, std::span<const int> indices,
+                   const Tensor& output) const final;
+};
+
+}  // namespace recto

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "recto/tensor/kernels/simd.h"
+
+// Loops over rows of any length. A loop's body is a generic lambda that is given an offset and the
+// lanes in use, so that one body serves the whole vectors and the part of one at the end.
+namespace recto::RECTO_ISA {
+
+struct AllLanes {
+  Vec load(const float* source) const { return RECTO_ISA::load(source); }
+  void store(float* target, Vec value) const { RECTO_ISA::store(target, value); }
+};
+
+struct FirstLanes {
+  int count;
+
+  Vec load(const float* source) const { return load_first(source, count); }
+  void store(float* target, Vec value) const { store_first(target, count, value); }
+  Vec blend(Vec in_use, Vec others) const {
+    static constexpr float kIndices[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return select(RECTO_ISA::load(kIndices) < Vec(static_cast<float>(count)), in_use, others);
+  }
+};
+
+// Calls body(offset, lanes) along `count` floats.
+template <class Body>
+RECTO_INLINE void for_each_vector(int count, Body body) {
+  int i = 0;
+  for (; i + kLanes <= count; i += kLanes) body(i, AllLanes{});
+  if (kLanes > 1 && i < count) body(i, FirstLanes{count - i});
+}
+
+// Floating-point addition is not associative, so a sum's order must not depend on the width of the
+// vectors. On every CPU, element i goes to partial result i % 16, and those 16 are joined by
+// halves.
+inline constexpr int kPartials = 16;
+
+// Folds `count` floats with partial = step(partial, offset, lanes), then with join(a, b).
+template <class Step, class Join>
+RECTO_INLINE float reduce(int count, float initial, Step step, Join join) {
+  constexpr int kVectors = kPartials / kLanes;
+  Vec partials[kVectors];
+  RECTO_UNROLL for (Vec& partial : partials) partial = Vec(initial);
+
+  int i = 0;
+  while (i + kPartials <= count) {
+    RECTO_UNROLL for (Vec& partial : partials) {
+      partial = step(partial, i, AllLanes{});
+      i += kLanes;
+    }
+  }
+  RECTO_UNROLL for (Vec& partial : partials) {
+    if (i >= count) break;
+    const FirstLanes lanes{count - i < kLanes ? count - i : kLanes};
+    partial = lanes.blend(step(partial, i, lanes), partial);
+    i += kLanes;
+  }
+
+  float values[kPartials];
+  RECTO_UNROLL for (int v = 0; v < kVectors; ++v) store(values + v * kLanes, partials[v]);
+  for (int j = 0; j < 8; ++j) values[j] = join(values[j], values[j + 8]);
+  for (int j = 0; j < 4; ++j) values[j] = join(values[j], values[j + 4]);
+  return join(join(values[0], values[2]), join(values[1], values[3]));
+}
+
+template <class Step>
+RECTO_INLINE float sum_over(int count, Step step) {
+  return reduce(count, 0, step, [](float a, float b) { return a + b; });
+}
+
+}  // namespace recto::RECTO_ISA

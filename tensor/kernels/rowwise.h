@@ -1,0 +1,86 @@
+#pragma once
+
+#include "recto/tensor/kernels/functions.h"
+#include "recto/tensor/kernels/kernels.h"
+#include "recto/tensor/kernels/loops.h"
+
+// Kernels that run along one row of a matrix.
+namespace recto::RECTO_ISA {
+
+inline void layer_norm(const float* input, int rows, int count, const float* scale,
+                       const float* shift, float* output) {
+  const float share = 1 / static_cast<float>(count);
+  for (int row = 0; row < rows; ++row, input += count, output += count) {
+    const Vec mean(share * sum_over(count, [&](Vec sum, int i, auto lanes) {
+                     return sum + lanes.load(input + i);
+                   }));
+    const float variance = share * sum_over(count, [&](Vec sum, int i, auto lanes) {
+                             const Vec deviation = lanes.load(input + i) - mean;
+                             return fma(deviation, deviation, sum);
+                           });
+    const Vec factor(1 / __builtin_sqrtf(variance + kLayerNormEpsilon));
+    for_each_vector(count, [&](int i, auto lanes) {
+      const Vec normal = (lanes.load(input + i) - mean) * factor;
+      lanes.store(output + i, fma(normal, lanes.load(scale + i), lanes.load(shift + i)));
+    });
+  }
+}
+
+RECTO_INLINE float largest_of(const float* input, int count) {
+  return reduce(
+      count, input[0],
+      [&](Vec largest, int i, auto lanes) { return max(largest, lanes.load(input + i)); },
+      [](float a, float b) { return b > a ? b : a; });
+}
+
+inline void softmax(const float* input, int count, float factor, float* output) {
+  const Vec largest(largest_of(input, count));
+  const float total = sum_over(count, [&](Vec sum, int i, auto lanes) {
+    const Vec term = exp((lanes.load(input + i) - largest) * Vec(factor));
+    lanes.store(output + i, term);
+    return sum + term;
+  });
+  const Vec share(1 / total);
+  for_each_vector(count, [&](int i, auto lanes) {  //
+    lanes.store(output + i, lanes.load(output + i) * share);
+  });
+}
+
+inline SumOfExponentials sum_of_exponentials(const float* input, int count) {
+  const float largest = largest_of(input, count);
+  return {largest, sum_over(count, [&](Vec sum, int i, auto lanes) {
+            return sum + exp(lanes.load(input + i) - Vec(largest));
+          })};
+}
+
+// The location filter, the sum of three terms, tanh and the score's dot product in one pass.
+inline void coverage_scores(const CoverageQuery& q, float* scores) {
+  const int reach = q.taps / 2;
+  for (int position = 0; position < q.positions; ++position) {
+    const float* key = q.keys + static_cast<std::ptrdiff_t>(position) * q.width;
+    const int first_tap = position < reach ? reach - position : 0;
+    const int end_tap = position + reach < q.positions ? q.taps : q.positions - position + reach;
+    scores[position] = sum_over(q.width, [&](Vec sum, int i, auto lanes) {
+      Vec x = lanes.load(key + i) + lanes.load(q.query + i);
+      for (int t = first_tap; t < end_tap; ++t) {
+        x = fma(Vec(q.coverage[position + t - reach]), lanes.load(q.location + t * q.width + i), x);
+      }
+      return fma(tanh(x), lanes.load(q.score + i), sum);
+    });
+  }
+}
+
+inline void lstm_cell(const float* gates, const float* more_gates, int count, float* cell,
+                      float* hidden) {
+  for_each_vector(count, [&](int i, auto lanes) {
+    const auto gate = [&](int index) {
+      return lanes.load(gates + index * count + i) + lanes.load(more_gates + index * count + i);
+    };
+    const Vec kept = sigmoid(gate(1)) * lanes.load(cell + i);
+    const Vec updated = fma(sigmoid(gate(0)), tanh(gate(2)), kept);
+    lanes.store(cell + i, updated);
+    lanes.store(hidden + i, sigmoid(gate(3)) * tanh(updated));
+  });
+}
+
+}  // namespace recto::RECTO_ISA

@@ -1,0 +1,79 @@
+#include "recto/tensor/team.h"
+
+#include <omp.h>
+
+#include <chrono>
+#include <exception>
+#include <stdexcept>
+#include <string>
+
+namespace recto {
+namespace {
+
+constexpr int kSizeLimit = 1024;
+
+// Long enough to bridge the gap between two layers, short enough to cost other programs nothing.
+constexpr std::chrono::microseconds kSpin{50};
+
+// Returns the first value other than `old`.
+int wait_for_change(const std::atomic<int>& value, int old) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpin;
+  int current = old;
+  while ((current = value.load()) == old) {
+    if (std::chrono::steady_clock::now() > deadline) value.wait(old);
+  }
+  return current;
+}
+
+}  // namespace
+
+Team::Team(int size) : size_(size) {
+  if (size < 1 || size > kSizeLimit) {
+    throw std::runtime_error("the number of threads must be from 1 to " +
+                             std::to_string(kSizeLimit));
+  }
+}
+
+void Team::stand_by(const std::function<void()>& body) {
+  if (size_ == 1 || standing_by_) return body();
+
+  std::exception_ptr failure;  // an exception must not leave an OpenMP region
+  standing_by_ = true;
+  unclaimed_ = 0;
+#pragma omp parallel num_threads(size_)
+  if (const int thread = omp_get_thread_num(); thread == 0) {
+    try {
+      body();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    unclaimed_ = -1;
+    unclaimed_.notify_all();
+  } else {
+    while (wait_for_change(unclaimed_, 0) > 0) claim_tasks(thread);
+  }
+  standing_by_ = false;
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Team::share(int count, const SharedTask& task) {
+  stand_by([&] {
+    task_ = &task;
+    count_ = count;
+    unfinished_ = count;
+    unclaimed_ = count;
+    unclaimed_.notify_all();
+    claim_tasks(0);
+    for (int left = unfinished_; left != 0;) left = wait_for_change(unfinished_, left);
+  });
+}
+
+void Team::claim_tasks(int thread) {
+  for (int left = unclaimed_; left > 0; left = unclaimed_) {
+    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
+    (*task_)(count_ - left, thread);
+    if (--unfinished_ == 0) unfinished_.notify_one();
+  }
+}
+
+}  // namespace recto

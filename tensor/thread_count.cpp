@@ -1,0 +1,59 @@
+#include "recto/tensor/thread_count.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <limits>
+#include <string>
+
+namespace recto {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kUnlimited = std::numeric_limits<int>::max();
+
+// A group with no quota has "max" (version 2) or -1 (version 1) in place of a positive number.
+int quota_of_group(const fs::path& folder) {
+  std::int64_t quota = 0;
+  std::int64_t period = 0;
+  if (!(std::ifstream(folder / "cpu.max") >> quota >> period)) {
+    std::ifstream(folder / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(folder / "cpu.cfs_period_us") >> period;
+  }
+  if (quota <= 0 || period <= 0) return kUnlimited;
+  return static_cast<int>(std::clamp<std::int64_t>(quota / period, 1, kUnlimited));
+}
+
+}  // namespace
+
+std::optional<int> cgroup_core_limit(const fs::path& root) {
+  int limit = kUnlimited;
+  // Each line is "number:controllers:group"; version 2 names no controllers.
+  std::ifstream lines(root / "proc/self/cgroup");
+  std::string number;
+  std::string controllers;
+  std::string group;
+  while (std::getline(lines, number, ':') && std::getline(lines, controllers, ':') &&
+         std::getline(lines, group)) {
+    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) {
+      continue;
+    }
+    // Every ancestor's quota binds too, and a container sees its own group as the top one.
+    fs::path folder = root / "sys/fs/cgroup" / (controllers.empty() ? "" : "cpu");
+    limit = std::min(limit, quota_of_group(folder));
+    for (const fs::path& name : fs::path(group).relative_path()) {
+      limit = std::min(limit, quota_of_group(folder /= name));
+    }
+  }
+  return limit == kUnlimited ? std::nullopt : std::optional(limit);
+}
+
+int default_thread_count() {
+  // OpenMP's own default counts the affinity mask, or is OMP_NUM_THREADS.
+  return std::min(omp_get_max_threads(), cgroup_core_limit().value_or(kUnlimited));
+}
+
+}  // namespace recto
