@@ -64,9 +64,21 @@ int Field::number(int least, int most) const {
   return value_->get<int>();
 }
 
+double Field::real(int least, int most) const {
+  if (!value_->is_number() || value_->get<double>() < least || value_->get<double>() > most) {
+    must("be a number from " + std::to_string(least) + " to " + std::to_string(most));
+  }
+  return value_->get<double>();
+}
+
 Extent Field::extent(int least, int most) const {
   const std::vector<Field> sides = list(2, 2);
   return {sides[0].number(least, most), sides[1].number(least, most)};
+}
+
+Extent Field::square_or_extent(int least, int most) const {
+  return value_->is_array() ? extent(least, most)
+                            : Extent{number(least, most), number(least, most)};
 }
 
 int Field::choice(const std::vector<std::string>& choices) const {

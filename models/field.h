@@ -28,8 +28,11 @@ class Field {
   std::vector<Field> list(int fewest, int most) const;
   int length(int fewest, int most) const;
   int number(int least, int most) const;
+  double real(int least, int most) const;
   // [height, width]
   Extent extent(int least, int most) const;
+  // The same, or one number for both.
+  Extent square_or_extent(int least, int most) const;
   // The index of this string among the choices.
   int choice(const std::vector<std::string>& choices) const;
 
