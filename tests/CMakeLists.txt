@@ -33,3 +33,25 @@ endfunction()
 recto_tests(io USES io SOURCES
   io/arrays_test.cpp io/decode_test.cpp io/input_files_test.cpp io/label_table_test.cpp
   io/model_file_test.cpp io/record_test.cpp io/result_file_test.cpp)
+
+recto_tests(cli USES io tensor SOURCES
+  cli/collection_test.cpp cli/commands_test.cpp cli/long_job_test.cpp cli/program.cpp)
+target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}")
+add_dependencies(cli_tests recto)
+recto_tests(formula USES models SOURCES
+  formula/grammar_test.cpp formula/metrics_test.cpp formula/prepare_test.cpp formula/reader_test.cpp
+  formula/tidy_test.cpp)
+recto_tests(layout USES models SOURCES
+  layout/classifier_test.cpp layout/fit_test.cpp layout/library_test.cpp layout/metrics_test.cpp
+  layout/prepare_test.cpp)
+
+recto_tests(engine USES bench SOURCES
+  bench/bench_test.cpp networks/beam_search_test.cpp networks/convnext_test.cpp
+  networks/hvt_test.cpp tensor/kernels_test.cpp tensor/math_test.cpp tensor/workspace_test.cpp)
+foreach(isa avx2 avx512)
+  if(TARGET recto_kernels_${isa})
+    add_test(NAME ${isa}_symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DISA=${isa}
+             "-DOBJECT=$<TARGET_OBJECTS:recto_kernels_${isa}>"
+             -P "${CMAKE_CURRENT_SOURCE_DIR}/tensor/kernel_symbols.cmake")
+  endif()
+endforeach()

@@ -1,0 +1,85 @@
+# The everyday commands. The build itself is CMake's; see docs/building.md.
+
+BUILD ?= build
+JOBS ?= $(shell nproc)
+VENV ?= .venv
+
+BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
+  nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
+TEST_PACKAGES := catch2
+CHECK_PACKAGES := clang-format clang-tidy git imagemagick python3-dev python3-venv \
+  $(shell cat tools/train/packages.txt)
+
+SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+PYTHON := $(abspath $(VENV))/bin/python
+PYTEST := RECTO=$(abspath $(BUILD))/recto $(PYTHON) -m pytest
+
+# $(call build,TREE,CMAKE OPTIONS,TARGET)
+define build
+	cmake -S . -B $(1) $(2) --log-level=WARNING
+	MAKEFLAGS=--no-print-directory cmake --build $(1) --parallel $(JOBS) --target $(3)
+endef
+
+.PHONY: program demo test check check-all packages check-packages python binding \
+  format lint tidy test-python test-slow test-sanitized test-minimal clean
+.NOTPARALLEL:
+
+program:
+	$(call build,$(BUILD),,recto)
+
+demo: packages program
+	$(BUILD)/recto formula samples/formulas
+	$(BUILD)/recto layout samples/pages
+
+test: packages
+	@tools/install-packages.sh $(TEST_PACKAGES)
+	$(call build,$(BUILD),-DRECTO_TESTS=ON,check)
+
+# What CI runs.
+check: test lint test-python tidy test-sanitized
+
+check-all: check test-slow test-minimal
+
+packages:
+	@tools/install-packages.sh $(BUILD_PACKAGES)
+
+check-packages: packages
+	@tools/install-packages.sh $(TEST_PACKAGES) $(CHECK_PACKAGES)
+
+python: check-packages $(VENV)/installed
+
+$(VENV)/installed: tests/python/requirements.txt tools/train/requirements.txt
+	python3 -m venv $(VENV)
+	$(PYTHON) -m pip install --quiet --no-compile --disable-pip-version-check -r $<
+	touch $@
+
+binding: python
+	$(call build,$(BUILD),-DRECTO_TESTS=ON -DRECTO_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON),recto _native)
+
+format: python
+	clang-format -i $(call SOURCES,'*.h' '*.cpp')
+	$(PYTHON) -m ruff format
+
+lint: binding
+	@clang-format --dry-run --Werror $(call SOURCES,'*.h' '*.cpp')
+	$(PYTHON) -m ruff format --check
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m mypy $(filter-out tests/%,$(call SOURCES,'*.py'))
+
+tidy: binding
+	@printf '%s\n' $(call SOURCES,'*.cpp') | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+
+test-python: binding
+	$(PYTEST) -m "not slow"
+
+test-slow: binding
+	$(PYTEST) -m slow
+
+test-sanitized: check-packages
+	$(call build,$(BUILD)-sanitized,-DRECTO_TESTS=ON -DRECTO_SANITIZE=ON,check)
+
+test-minimal: check-packages
+	$(call build,$(BUILD)-minimal,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON,check)
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-sanitized $(BUILD)-minimal

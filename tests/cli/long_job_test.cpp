@@ -1,0 +1,95 @@
+#include "cli/program.h"
+#include "recto/io/decode.h"
+#include "recto/io/file.h"
+
+namespace recto::test {
+namespace {
+
+// A folder of small images with one bad file, and the quick reference model to read them with.
+struct Collection : Shell {
+  explicit Collection(int size) {
+    output_of(kImportReference);
+    std::filesystem::create_directory(*this / "in");
+    for (int i = 0; i < size; ++i) {
+      const std::string image = "data/reference/hvt/case" + std::to_string(i % 3) + "/image.png";
+      write_file(*this / ("in/" + std::to_string(1000 + i) + ".png"),
+                 read_file(*this / image).substr(0, i == 2 ? 200 : std::string::npos));
+    }
+  }
+
+  const std::string read = "recto formula --model hvt.recto --raw --max-tokens 8 --json ";
+};
+
+TEST_CASE("a bad file gets an error record and the rest go on") {
+  const Collection shell(4);
+  const Outcome outcome = shell.run("echo words > in/notes.txt; " + shell.read + "in lost.png");
+  CHECK(outcome.status == 1);
+  REQUIRE(outcome.lines().size() == 5);
+  CHECK_THAT(outcome.lines()[2], mentions(R"({"path":"in/1002.png","error":")"));
+  CHECK_THAT(outcome.lines()[3], mentions(R"({"path":"in/1003.png","latex":)"));
+  CHECK(outcome.lines()[4] == R"({"path":"lost.png","error":"No such file or directory"})");
+  CHECK_THAT(outcome.err, mentions("ends after 200 bytes"));
+}
+
+TEST_CASE("lists and shards give the records of the whole run") {
+  const Collection shell(7);
+  const std::string whole = shell.run(shell.read + "in --threads 3").out;
+  REQUIRE_THAT(whole, mentions("1006.png"));
+  CHECK(shell.run("ls in/* | sed 's/$/\\r/' | " + shell.read + "--files-from -").out == whole);
+  CHECK(
+      shell.run("for i in 0 1 2; do " + shell.read + "in --shard $i/3; done | LC_ALL=C sort").out ==
+      whole);
+}
+
+TEST_CASE("a job that is killed again and again ends as one left alone") {
+  const Collection shell(120);
+  const std::string whole = shell.run(shell.read + "in").out;
+  const std::string job = shell.read + "in -o out --resume";
+  // The job cannot end before it is killed: its last input is a pipe that nobody writes to.
+  shell.output_of("mkfifo pipe; touch out");
+  for (const char* lines : {"0", "1", "20", "21", "70"}) {
+    shell.run(job + " pipe --threads 2 & while [ $(wc -l < out) -lt " + lines +
+              " ] && kill -0 $!; do sleep 0.01; done; kill -9 $!; wait");
+  }
+  CHECK(shell.run("wc -l < out").out != "0\n");
+  CHECK_THAT(shell.run(job + " --beam 2").err, mentions("cannot resume: beam is now 2"));
+  CHECK_THAT(shell.run("recto formula --raw --max-tokens 8 --json in -o out --resume").err,
+             mentions("cannot resume: model_checksum"));
+  CHECK(shell.run(job + " --threads 1").status == 1);
+  CHECK(read_file(shell / "out") == whole);
+}
+
+TEST_CASE("a full disk is an error that loses nothing") {
+  const Collection shell(30);
+  const std::string whole = shell.run(shell.read + "in").out;
+  const Outcome stopped = shell.run("ulimit -f 2; " + shell.read + "in -o out");
+  CHECK(stopped.status == 2);
+  CHECK_THAT(stopped.err, mentions("out: File too large"));
+  const std::string kept = read_file(shell / "out");
+  CHECK((kept.ends_with("}\n") && whole.starts_with(kept)));
+  shell.run(shell.read + "in -o out --resume");
+  CHECK(read_file(shell / "out") == whole);
+  CHECK_THAT(shell.run(shell.read + "in > /dev/full").err, mentions("No space left"));
+}
+
+TEST_CASE("any file name survives") {
+  const Shell shell;
+  std::filesystem::create_directory(shell / "=in");
+  for (const char* name : {"=in/caf\xe9.png", "=in/דף 1.png"}) {
+    std::filesystem::copy(shell / "data/images/grey.png", shell / name);
+  }
+  const std::string json = shell.output_of("recto layout =in --json");
+  CHECK_THAT(json, mentions(R"({"path":"=in/caf\udce9.png","label")"));
+  CHECK_THAT(json, mentions(R"({"path":"=in/דף 1.png","label")"));
+  CHECK_THAT(shell.output_of("recto layout =in --csv"), mentions("\n'=in/caf\xe9.png,,"));
+}
+
+TEST_CASE("the pages of a book are numbered, unless the build cannot read it") {
+  const std::string name = GENERATE("pages.tif", "pages.pdf");
+  const Outcome outcome = Shell().run("recto layout --json - < data/images/" + name);
+  CHECK_THAT(outcome.lines().back(), mentions(kMinimalBuild ? "this build of recto does not read"
+                                                            : R"({"path":"-","page":3,"label")"));
+}
+
+}  // namespace
+}  // namespace recto::test

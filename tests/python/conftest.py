@@ -1,0 +1,20 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of the built `recto`."""
+    return Path(os.environ.get("RECTO", ROOT / "build" / "recto"))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.exists():
+        pytest.skip("../shared is absent")
+    return folder

@@ -1,0 +1,300 @@
+// The whole command line. CLI11 is slow to compile, so no other file includes it.
+
+#include "arguments.h"
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "recto/bench/bench.h"
+
+namespace recto::cli {
+namespace {
+
+constexpr const char* kComputing = "Computing (none of these changes a result)";
+
+struct BenchCommand {
+  BenchOptions options;
+  EngineOptions engine;
+};
+
+int run(BenchCommand& command) {
+  command.options.isa = parse_isa(command.engine.isa);
+  command.options.threads = command.engine.threads;
+  return run_bench(command.options, std::cout) ? kAllRead : kSomeFailed;
+}
+
+// The program's commands. Parsing fills in the chosen one, runs it and keeps its status.
+struct Program {
+  template <class Command>
+  std::pair<CLI::App&, Command&> add(const std::string& name, const std::string& summary,
+                                     const std::string& footer) {
+    const auto command = std::make_shared<Command>();
+    CLI::App& parser = *app.add_subcommand(name, summary)->group("Commands")->footer(footer);
+    parser.callback([this, command] { status = run(*command); });
+    return {parser, *command};
+  }
+
+  CLI::App app{"Reads printed formulas as LaTeX, and sorts scanned pages by their layout.",
+               "recto"};
+  int status = kAllRead;
+};
+
+CLI::Option* add_count(CLI::App& parser, const std::string& name, int& value, int most,
+                       const std::string& help) {
+  const auto check = [most](const std::string& text) {
+    int number = 0;
+    const bool valid = CLI::detail::lexical_cast(text, number) && number >= 1 && number <= most;
+    return valid ? "" : "give a whole number from 1 to " + std::to_string(most) + ", not " + text;
+  };
+  return parser.add_option(name, value, help)->type_name("N")->check(check);
+}
+
+CLI::Option* add_text(CLI::App& parser, const std::string& name, std::string& value,
+                      const std::string& kind, const std::string& help) {
+  // An empty value, as from an unset shell variable, must not pass for the default.
+  const auto check = [](const std::string& text) { return text.empty() ? "it is empty" : ""; };
+  return parser.add_option(name, value, help)->type_name(kind)->check(check);
+}
+
+CLI::Option* add_choice(CLI::App& parser, const std::string& name, std::string& value,
+                        const std::vector<std::string>& choices, const std::string& help) {
+  const std::string listed = CLI::detail::join(choices, "|");
+  const auto check = [choices, listed](const std::string& text) {
+    return std::ranges::count(choices, text) > 0 ? ""
+                                                 : "this build has " + listed + ", not " + text;
+  };
+  return parser.add_option(name, value, help)->type_name(listed)->check(check);
+}
+
+void add_computing(CLI::App& parser, EngineOptions& engine) {
+  // Each has one value so far, which a script may state.
+  static std::string precision;
+  static std::string device;
+  add_count(parser, "--threads", engine.threads, 1024,
+            "Default: the cores that this process may use")
+      ->group(kComputing);
+  add_text(parser, "--isa", engine.isa, "NAME",
+           "Kernels: auto (default), scalar, avx2, avx512 or neon")
+      ->group(kComputing);
+  add_choice(parser, "--precision", precision, {"fp32"}, "Arithmetic")->group(kComputing);
+  add_choice(parser, "--device", device, {"cpu"}, "Where the network runs")->group(kComputing);
+}
+
+void add_engine(CLI::App& parser, EngineOptions& engine) {
+  add_text(parser, "--model", engine.model, "FILE", "A .recto file in place of the shipped model");
+  add_computing(parser, engine);
+  add_count(parser, "--batch", engine.batch, 1'000'000, "Pages that a thread takes at a time (1)")
+      ->group(kComputing);
+  parser.add_flag("--profile", engine.profile, "Show on standard error where the time went")
+      ->group(kComputing);
+}
+
+void add_raw(CLI::App& parser, bool& raw) {
+  parser.add_flag("--raw", raw, "Take the image as it is: no cropping, scaling or inverting");
+}
+
+void add_reading(CLI::App& parser, FormulaOptions& reading) {
+  const auto with_default = [](const std::string& help, int value) {
+    return help + " (" + std::to_string(value) + ")";
+  };
+  add_count(parser, "--beam", reading.beam, 100,
+            with_default("Beam width; 1 is greedy", reading.beam));
+  add_count(parser, "--max-tokens", reading.max_tokens, 10'000,
+            with_default("Most tokens in a formula", reading.max_tokens));
+  add_raw(parser, reading.raw);
+}
+
+void add_input(CLI::App& parser, InputOptions& input) {
+  parser
+      .add_option("PATH", input.paths,
+                  "Files, folders (walked in sorted order), or - for standard input")
+      ->type_name("");
+  add_text(parser, "--files-from", input.files_from, "FILE", "More paths, one on each line")
+      ->group("Input");
+  add_text(parser, "--shard", input.shard, "I/N", "Only the I-th of N disjoint parts, I from 0")
+      ->group("Input");
+}
+
+void add_output(CLI::App& parser, OutputOptions& output) {
+  auto* json = parser.add_flag("--json", output.json, "JSON Lines: a record for each page");
+  auto* csv = parser.add_flag("--csv", output.csv, "A table that a spreadsheet opens safely");
+  auto* file = add_text(parser, "-o,--output", output.file, "FILE",
+                        "Write to a new FILE, and its provenance to FILE.run.json");
+  auto* resume =
+      parser.add_flag("--resume", output.resume, "Go on with FILE after an interrupted run");
+  json->excludes(csv);
+  resume->needs(file);
+  for (CLI::Option* option : {json, csv, file, resume}) option->group("Output");
+}
+
+void add_formula(Program& program) {
+  auto [parser, command] =
+      program.add<FormulaCommand>("formula", "Read images of formulas as LaTeX",
+                                  "Examples:\n"
+                                  "  recto formula screenshot.png\n"
+                                  "  recto formula crops/ --json -o crops.jsonl");
+  add_reading(parser, command.reading);
+  add_input(parser, command.input);
+  add_output(parser, command.output);
+  add_engine(parser, command.engine);
+}
+
+void add_layout(Program& program) {
+  auto [parser, command] =
+      program.add<LayoutCommand>("layout", "Sort pages by their layout",
+                                 "Examples:\n"
+                                 "  recto layout book.pdf\n"
+                                 "  recto layout scans/ --csv -o scans.csv --resume");
+  add_raw(parser, command.raw);
+  parser.add_option("--review-below", command.review_below, "Mark pages of a lower confidence")
+      ->type_name("P")
+      ->check(CLI::Range(0.0, 1.0).description(""));
+  add_text(parser, "--summary", command.summary, "FILE", "Write a new CSV table of counts by book");
+  add_input(parser, command.input);
+  add_output(parser, command.output);
+  add_engine(parser, command.engine);
+}
+
+void add_fit(Program& program) {
+  auto [parser, command] = program.add<FitCommand>(
+      "fit", "Adapt the layout model to a collection",
+      "Refits the model's last layer. Some 40 labelled pages are a good start.\n\n"
+      "Example:\n"
+      "  recto fit labels.tsv -o mine.recto\n"
+      "  recto layout scans/ --model mine.recto");
+  add_text(parser, "LABELS", command.table, "FILE",
+           "A table: a file's name, relative to the table, and its class")
+      ->required();
+  add_text(parser, "-o,--output", command.output, "FILE", "The .recto file to write")->required();
+  parser.add_flag("--new-classes", command.new_classes,
+                  "Replace the model's classes even if the table has some of their names");
+  parser.add_flag("--force", command.force, "Replace FILE if it exists");
+  parser.add_flag("--json", command.json, "Report as one JSON object");
+  add_engine(parser, command.engine);
+}
+
+void add_suggest(Program& program) {
+  auto [parser, command] = program.add<SuggestCommand>(
+      "suggest", "Pick the pages that are most worth labelling",
+      "Example:\n"
+      "  recto suggest scans/ -n 40 --labelled labels.tsv --sheet next.html");
+  add_count(parser, "-n,--count", command.count, 1'000'000, "How many pages (20)");
+  add_choice(parser, "--strategy", command.strategy, {"entropy", "margin", "random"},
+             "How to pick them (entropy)");
+  parser.add_option("--seed", command.seed, "Of the random strategy (0)")->type_name("N");
+  add_text(parser, "--labelled", command.labelled, "FILE", "Pass over the pages in this table");
+  add_text(parser, "--sheet", command.sheet, "FILE", "Write an HTML page to label them on");
+  parser.add_flag("--force", command.force, "Replace the sheet if it exists");
+  parser.add_flag("--json", command.json, "JSON Lines: a record for each page picked")
+      ->excludes(parser.add_flag("--csv", command.csv, "The same as a table"));
+  add_input(parser, command.input);
+  add_engine(parser, command.engine);
+}
+
+void add_eval(Program& program) {
+  auto [parser, command] = program.add<EvalCommand>("eval", "Score a model on labelled files",
+                                                    "Example:\n"
+                                                    "  recto eval layout pages/labels.tsv --json");
+  add_choice(parser, "TASK", command.task, {"formula", "layout"}, "Which model")->required();
+  add_text(parser, "LABELS", command.table, "FILE",
+           "A table: a file's name, relative to the table, and its label")
+      ->required();
+  parser.add_flag("--json", command.json, "One JSON object");
+  add_reading(parser, command.reading);
+  add_engine(parser, command.engine);
+}
+
+void add_trace(Program& program) {
+  auto [parser, command] = program.add<TraceCommand>(
+      "trace", "Write a model's activations as NumPy files",
+      "A formula model gives backbone, encoded, logits, attention and tokens; a layout model\n"
+      "gives input, features and logits. `recto info` says where the shipped models are.\n\n"
+      "Example:\n"
+      "  recto trace x.png --model hvt.recto --steps 24 -o arrays/");
+  add_text(parser, "IMAGE", command.image, "FILE", "Its first page is traced")->required();
+  add_text(parser, "--model", command.engine.model, "FILE", "A .recto file")->required();
+  add_text(parser, "-o,--output", command.folder, "DIR", "The folder for the .npy files")
+      ->required();
+  add_count(parser, "--steps", command.steps, 10'000,
+            "Exactly N greedy steps, past the end token too");
+  add_raw(parser, command.raw);
+  add_computing(parser, command.engine);
+}
+
+void add_import(Program& program) {
+  auto [parser, command] = program.add<ImportCommand>(
+      "import", "Turn a checkpoint into a .recto file",
+      "tools/pth_to_safetensors.py converts a .pth file first.\n\n"
+      "Examples:\n"
+      "  recto import hvt.safetensors --from doc2tex --config c.json --vocab v.txt -o hvt.recto\n"
+      "  recto import convnext.safetensors --from timm --labels classes.txt -o convnext.recto");
+  add_text(parser, "CHECKPOINT", command.checkpoint, "FILE", "In safetensors")->required();
+  add_choice(parser, "--from", command.source, {"doc2tex", "timm", "torchvision"},
+             "Whose tensor names it has")
+      ->required();
+  add_text(parser, "--config", command.config, "FILE", "doc2tex: its settings, in JSON");
+  add_text(parser, "--vocab", command.vocabulary, "FILE", "doc2tex: a token on each line");
+  add_text(parser, "--labels", command.labels, "FILE", "timm, torchvision: a class on each line");
+  add_choice(parser, "--storage", command.storage, {"fp32", "fp16", "int8"},
+             "How weights are stored (fp32)");
+  add_text(parser, "-o,--output", command.output, "FILE", "The .recto file to write")->required();
+  parser.add_flag("--force", command.force, "Replace FILE if it exists");
+}
+
+void add_info(Program& program) {
+  auto [parser, command] =
+      program.add<InfoCommand>("info", "Describe a model, or this build and this CPU", "");
+  add_text(parser, "MODEL", command.model, "FILE", "A .recto file");
+  parser.add_flag("--json", command.json, "One JSON object, with long lists in full");
+}
+
+void add_bench(Program& program) {
+  auto [parser, command] =
+      program.add<BenchCommand>("bench", "Time the kernels and check them against the reference",
+                                "Operations and their shapes:\n" + bench_operations());
+  BenchOptions& options = command.options;
+  auto* filter =
+      add_text(parser, "--filter", options.filter, "TEXT", "Only cases whose name has TEXT");
+  auto* op = add_text(parser, "--op", options.op, "NAME", "One operation, in place of the table");
+  auto* shape = add_text(parser, "--shape", options.shape, "SHAPE", "Its shape");
+  op->needs(shape)->excludes(filter);
+  shape->needs(op);
+  parser.add_flag("--json", options.json, "JSON Lines");
+  parser.add_flag("--profile", options.profile, "After each row, where its time went");
+  parser.add_flag_callback(
+      "--no-check", [&options] { options.check = false; }, "Do not compare with the reference");
+  parser.add_option("--seconds", options.seconds, "Time spent on each case")
+      ->capture_default_str()
+      ->check(CLI::Range(0.0, 3600.0).description(""));
+  add_computing(parser, command.engine);
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  Program program;
+  CLI::App& app = program.app;
+  app.set_version_flag("--version", "recto " RECTO_VERSION);
+  app.require_subcommand(0, 1);
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  for (const auto add : {add_formula, add_layout, add_eval, add_fit, add_suggest, add_trace,
+                         add_import, add_info, add_bench}) {
+    add(program);
+  }
+  app.footer(
+      "`recto COMMAND --help` lists a command's options.\n"
+      "Exit status: 0 all was read; 1 some inputs failed; 2 nothing could run.");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    const auto chosen = app.get_subcommands();
+    throw std::runtime_error(std::string(error.what()) + " (see `recto " +
+                             (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`)");
+  }
+  if (!app.get_subcommands().empty()) return program.status;
+  std::cerr << app.help();
+  return kCouldNotRun;
+}
+
+}  // namespace recto::cli

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <string>
+
+#include "options.h"
+#include "recto/io/record.h"
+#include "recto/models/formula/reader.h"
+#include "recto/models/layout/classifier.h"
+
+// Each command gives its exit status, or throws if it cannot run.
+namespace recto::cli {
+
+struct FormulaCommand {
+  EngineOptions engine;
+  InputOptions input;
+  OutputOptions output;
+  FormulaOptions reading;
+};
+int run(const FormulaCommand& command);
+
+struct LayoutCommand {
+  EngineOptions engine;
+  InputOptions input;
+  OutputOptions output;
+  bool raw = false;
+  float review_below = 0;  // no page is marked
+  std::string summary;
+};
+int run(const LayoutCommand& command);
+Record::Fields layout_fields(const LayoutClassifier& classifier, const LayoutResult& result);
+
+struct FitCommand {
+  EngineOptions engine;
+  std::string table;
+  std::string output;
+  bool new_classes = false;
+  bool force = false;
+  bool json = false;
+};
+int run(const FitCommand& command);
+
+struct SuggestCommand {
+  EngineOptions engine;
+  InputOptions input;
+  int count = 20;
+  std::string strategy = "entropy";
+  unsigned seed = 0;
+  std::string labelled;
+  std::string sheet;
+  bool force = false;
+  bool json = false;
+  bool csv = false;
+};
+int run(const SuggestCommand& command);
+
+struct EvalCommand {
+  EngineOptions engine;
+  std::string task;
+  std::string table;
+  FormulaOptions reading;  // only `raw` applies to layouts
+  bool json = false;
+};
+int run(const EvalCommand& command);
+
+struct TraceCommand {
+  EngineOptions engine;
+  std::string image;
+  std::string folder;
+  bool raw = false;
+  int steps = 0;  // up to the end token
+};
+int run(const TraceCommand& command);
+
+struct ImportCommand {
+  std::string checkpoint;
+  std::string source;
+  std::string config;
+  std::string vocabulary;
+  std::string labels;
+  std::string output;
+  std::string storage = "fp32";
+  bool force = false;
+};
+int run(const ImportCommand& command);
+
+struct InfoCommand {
+  std::string model;  // empty for this build and this CPU
+  bool json = false;
+};
+int run(const InfoCommand& command);
+
+}  // namespace recto::cli

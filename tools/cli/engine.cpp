@@ -1,0 +1,109 @@
+#include "engine.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+
+#include "progress.h"
+#include "recto/io/record.h"
+#include "recto/tensor/cpu.h"
+
+namespace recto::cli {
+namespace {
+
+std::filesystem::path choose_model(const std::string& given, const std::string& task) {
+  if (!given.empty()) return given;
+  std::filesystem::path path = shipped_model(task);
+  if (!std::filesystem::exists(path)) {
+    throw std::runtime_error("the shipped " + task + " model is not at " + path.string() +
+                             ": put it there, or name a model with --model");
+  }
+  return path;
+}
+
+Image decode(const Page& page, const DecodeOptions& options, Profile* profile) {
+  const Stopwatch stopwatch(profile, "image decoding", 0);
+  return page.read(options);
+}
+
+}  // namespace
+
+std::filesystem::path shipped_model(const std::string& task) {
+  const auto folder = std::filesystem::canonical("/proc/self/exe").parent_path();
+  const auto in_build_tree = folder / "weights" / (task + ".recto");
+  if (std::filesystem::exists(in_build_tree)) return std::filesystem::canonical(in_build_tree);
+  return (folder / RECTO_WEIGHTS_FROM_PROGRAM / (task + ".recto")).lexically_normal();
+}
+
+void complain(const std::string& message) {
+  std::fprintf(stderr, "recto: %s\n", printable(message).c_str());
+}
+
+void complain_of_page(const Page& page, const std::string& cause) {
+  complain(page.path + (page.number > 0 ? ", page " + std::to_string(page.number) : "") + ": " +
+           cause);
+}
+
+void complain_of_row(const std::string& table, const LabelRow& row, const std::string& cause) {
+  complain(row_location(table, row) + ": " + row.name + ": " + cause);
+}
+
+void refuse_to_replace(const std::string& path, bool force) {
+  if (!force && std::filesystem::exists(path)) {
+    throw std::runtime_error(path + " exists: add --force to replace it");
+  }
+}
+
+Engine::Engine(const EngineOptions& options, const std::string& task)
+    : options_(options),
+      backend_(make_cpu_backend(parse_isa(options.isa))),
+      path_(choose_model(options.model, task)),
+      file_(ModelFile::open(path_)) {
+  if (!task.empty() && file_.task() != task) {
+    throw std::runtime_error(path_.string() + " is a " + file_.task() + " model, not a " + task +
+                             " model");
+  }
+}
+
+int Engine::for_each_page(const PageSource& pages, const PageWork& work) const {
+  Progress progress(pages.count_files);
+  const bool output_shares_terminal = ::isatty(STDOUT_FILENO) != 0;
+  Profile total_profile;
+  int failures = 0;
+
+  const auto attempt = [&](Context& context, const Page& page, Profile* profile) -> Delivery {
+    try {
+      return work.read(context, page, decode(page, work.decoding, profile));
+    } catch (const std::exception& error) {
+      // Deliveries may wait long, and must not keep files open.
+      return [&, name = Page{page.path, page.number, page.file_index, nullptr, cause_of(error)}] {
+        ++failures;
+        progress.hide();
+        work.fail(name, name.error);
+      };
+    }
+  };
+  const auto process = [&](Context& context, const Page& page) -> Delivery {
+    Profile profile;
+    context.record_in(options_.profile ? &profile : nullptr);
+    const Delivery delivery = attempt(context, page, options_.profile ? &profile : nullptr);
+    context.record_in(nullptr);
+    return [&, delivery, profile, files_done = page.file_index + 1] {
+      if (output_shares_terminal) progress.hide();
+      delivery();
+      progress.show(files_done);
+      for (const auto& [operation, cost] : profile) total_profile[operation] += cost;
+    };
+  };
+  run_in_order(backend(), options_.threads, options_.batch, [&]() -> Task {
+    std::optional<Page> page = pages.next();
+    if (!page) return {};
+    return [&, page = std::move(*page)](Context& context) { return process(context, page); };
+  });
+  progress.hide();
+  if (options_.profile) print_profile(total_profile, std::cerr);
+  return failures;
+}
+
+}  // namespace recto::cli

@@ -1,0 +1,86 @@
+#include "records.h"
+
+#include <unistd.h>
+
+#include <array>
+
+namespace recto::cli {
+namespace {
+
+RecordStyle style_for(const InputOptions& input, const OutputOptions& output) {
+  if (output.json) return RecordStyle::kJson;
+  if (output.csv) return RecordStyle::kCsv;
+  std::error_code absent;
+  const bool one_file = input.paths.size() == 1 && input.files_from.empty() &&
+                        !std::filesystem::is_directory(input.paths.front(), absent);
+  return one_file ? RecordStyle::kAnswer : RecordStyle::kPlain;
+}
+
+Provenance provenance_of(const Engine& engine, const InputOptions& input, RecordStyle style,
+                         const Provenance& settings) {
+  constexpr std::array kStyleNames{"answer", "plain", "json", "csv"};
+  Provenance provenance{{"version", RECTO_VERSION},
+                        {"build", kMinimalBuild ? "minimal" : "full"},
+                        {"command", engine.file().task()},
+                        {"model_checksum", engine.file().checksum()},
+                        {"precision", "fp32"},
+                        {"format", kStyleNames.at(static_cast<std::size_t>(style))},
+                        {"shard", input.shard}};
+  provenance.insert(provenance.end(), settings.begin(), settings.end());
+  return provenance;
+}
+
+}  // namespace
+
+InputFiles input_files(const InputOptions& input) {
+  const std::string& list = input.files_from;
+  if (input.paths.empty() && list.empty()) {
+    throw std::runtime_error("name at least one file or folder, or - for standard input");
+  }
+  const Shard shard = parse_shard(input.shard);
+  return InputFiles(input.paths, list.empty() ? "" : read_text(list == "-" ? "/dev/stdin" : list),
+                    shard);
+}
+
+int write_records(const Engine& engine, const InputOptions& input, const OutputOptions& output,
+                  const RecordJob& job) {
+  const PageSource all = pages_of(input_files(input));
+  const RecordStyle style = style_for(input, output);
+  const RecordFormat format(style, job.example);
+  ResultFile results(output.file, format, provenance_of(engine, input, style, job.settings),
+                     output.resume);
+
+  bool found_any = false;
+  const auto next_undone = [&] {
+    std::optional<Page> page;
+    while ((page = all.next())) {
+      found_any = true;
+      if (!results.already_has(page->path, page->number)) break;
+    }
+    return page;
+  };
+  const auto write = [&](const Record& record) {
+    results.write(record);
+    if (job.observe) job.observe(record);
+  };
+  const auto read = [&](Context& context, const Page& page, const Image& image) -> Delivery {
+    return [&, record = Record{page.path, page.number, job.read(context, image), {}}] {
+      write(record);
+    };
+  };
+  const bool user_sees_records = output.file.empty() && ::isatty(STDOUT_FILENO) != 0;
+  const auto fail = [&](const Page& page, const std::string& cause) {
+    const Record record{page.path, page.number, {}, cause};
+    write(record);
+    if (user_sees_records && !format.text(record).empty()) return;
+    complain_of_page(page, cause);
+  };
+
+  const int failures =
+      engine.for_each_page({next_undone, all.count_files}, {job.decoding, read, fail});
+  results.finish();
+  if (!found_any) complain("no images were found");
+  return failures + results.earlier_errors() > 0 ? kSomeFailed : kAllRead;
+}
+
+}  // namespace recto::cli
