@@ -1,0 +1,1 @@
+"""Trainers and training data for the two models."""

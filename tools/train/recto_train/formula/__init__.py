@@ -1,0 +1,1 @@
+"""Training data and trainer for the formula model."""

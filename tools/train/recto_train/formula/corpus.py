@@ -1,0 +1,60 @@
+"""Reads the training text, leaving out every formula that is in a test or validation set."""
+
+import hashlib
+import lzma
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from .parse import parse
+from .simplify import simplify
+from .tree import Node, UnsupportedError
+from .write import write
+
+_TOKENISED_SOURCES = {"im2latex", "texnet", "pix2tex_mixed", "school_maths"}
+_LABEL_TABLES = {
+    "im2latex/original_sample/labels.tsv": True,
+    "im2latex/val_rendered/labels.tsv": True,
+    "screenshots/labels.tsv": False,
+}
+# IM2LATEX's labels lack these: equation labels, and primes that stand before a superscript.
+_LOST_IN_IM2LATEX = re.compile(r"\\label *\{(?:[^{}]|\{[^{}]*\})*\}|'+ *(?=\^)")
+
+
+def fingerprint(tokens: list[str]) -> str:
+    bare = "".join(tokens).replace("{", "").replace("}", "")
+    return hashlib.sha256(bare.encode()).hexdigest()[:16]
+
+
+class Corpus:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._held_out = set((folder / "test_fingerprints.txt").read_text().split())
+        for table, tokenised in _LABEL_TABLES.items():
+            for line in (folder / table).read_text(encoding="utf-8").splitlines():
+                label = line.split("\t")[1].removeprefix(r"\[").removesuffix(r"\]")
+                self._held_out.add(fingerprint(label.split()))
+                with suppress(UnsupportedError):
+                    tree = simplify(parse(label, tokenised=tokenised))
+                    self._held_out.add(fingerprint(write(tree).tokens))
+
+    def lines(self, source: str) -> list[str]:
+        if source == "im2latex":
+            return (self._folder / "im2latex/train.txt").read_text(encoding="utf-8").splitlines()
+        with lzma.open(self._folder / f"text/{source}.txt.xz", "rt", encoding="utf-8") as file:
+            return file.read().splitlines()
+
+    def is_held_out(self, tree: list[Node]) -> bool:
+        return fingerprint(write(tree).tokens) in self._held_out
+
+    def formulas(self, source: str, lines: list[str]) -> Iterator[list[Node]]:
+        """The simplified trees of those lines that can and may be trained on."""
+        for line in lines:
+            with suppress(UnsupportedError):
+                tokenised = source in _TOKENISED_SOURCES
+                simple = simplify(parse(line, tokenised=tokenised))
+                tree = parse(_LOST_IN_IM2LATEX.sub("", line), tokenised=tokenised)
+                # Test labels are known by the author's spelling, validation labels also by ours.
+                if not self.is_held_out(tree) and not self.is_held_out(simple):
+                    yield simple

@@ -1,0 +1,92 @@
+"""Typeset formulas, kept as glyph bitmaps and their positions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.uint8]
+
+EM_PIXELS = 66
+RULE = -1
+_MARGIN = 12
+
+
+@dataclass
+class Drawing:
+    ink: Pixels
+    tokens: NDArray[np.int16]
+    # The centre (x, y) of what each token drew; NaN for tokens that draw nothing.
+    centres: NDArray[np.float64]
+
+
+@dataclass
+class Shard:
+    tokens: NDArray[np.int16]
+    token_starts: NDArray[np.int64]
+    # One row for each glyph or rule: glyph number, owning token, left, top, width, height.
+    placements: NDArray[np.int16]
+    placement_starts: NDArray[np.int64]
+    glyph_pixels: Pixels
+    glyph_starts: NDArray[np.int64]
+
+    @staticmethod
+    def build(
+        tokens: list[NDArray[np.int16]],
+        placements: list[NDArray[np.int16]],
+        glyphs: list[tuple[Pixels, int, int]],
+    ) -> Shard:
+        """Takes placements by glyph origin, and glyphs with their corner's offset from it."""
+        table = np.concatenate(placements)
+        boxes = np.array([(x, y, *ink.shape[::-1]) for ink, x, y in glyphs], np.int16)
+        is_glyph = table[:, 0] != RULE
+        table[is_glyph, 2:] += boxes[table[is_glyph, 0]]
+        table[:, 4:] = table[:, 4:].clip(min=1)
+        return Shard(
+            np.concatenate(tokens),
+            np.cumsum([0, *map(len, tokens)]),
+            table,
+            np.cumsum([0, *map(len, placements)]),
+            np.concatenate([ink.ravel() for ink, _, _ in glyphs]),
+            np.cumsum([0, *(ink.size for ink, _, _ in glyphs)]),
+        )
+
+    @staticmethod
+    def load(path: Path) -> Shard:
+        with np.load(path) as arrays:
+            return Shard(**arrays)
+
+    def save(self, path: Path) -> None:
+        partial = path.with_suffix(".partial")
+        with partial.open("wb") as file:
+            np.savez_compressed(file, **{f.name: getattr(self, f.name) for f in fields(self)})
+        partial.replace(path)
+
+    def __len__(self) -> int:
+        return len(self.token_starts) - 1
+
+    def draw(self, index: int) -> Drawing:
+        tokens = self.tokens[self.token_starts[index] : self.token_starts[index + 1]]
+        table = self.placements[self.placement_starts[index] : self.placement_starts[index + 1]]
+        corners = table[:, 2:4] - table[:, 2:4].min(axis=0) + _MARGIN
+        sizes = table[:, 4:]
+        ink = np.zeros((corners + sizes).max(axis=0)[::-1] + _MARGIN, np.uint8)
+        for glyph, (left, top), (width, height) in zip(
+            table[:, 0].tolist(), corners.tolist(), sizes.tolist(), strict=True
+        ):
+            area = ink[top : top + height, left : left + width]
+            if glyph == RULE:
+                area[:] = 255
+            else:
+                pixels = self.glyph_pixels[self.glyph_starts[glyph] : self.glyph_starts[glyph + 1]]
+                np.maximum(area, pixels.reshape(height, width), out=area)
+
+        # A token is found at its first mark, and a long bar near its left end.
+        owners, first = np.unique(table[:, 1], return_index=True)
+        middles = corners + np.minimum(sizes, (EM_PIXELS, ink.shape[0])) / 2
+        centres = np.full((len(tokens), 2), np.nan)
+        centres[owners[owners >= 0]] = middles[first[owners >= 0]]
+        return Drawing(ink, tokens, centres)

@@ -1,0 +1,88 @@
+"""The notation that the formula model is taught. All of it is in LaTeX, amsmath or amssymb."""
+
+from string import ascii_letters, digits
+
+
+def commands(names: str) -> list[str]:
+    return ["\\" + name for name in names.split()]
+
+
+def _spellings(pairs: str) -> dict[str, str]:
+    return dict(pair.split("=", 1) for pair in pairs.split())
+
+
+GREEK = commands("""
+    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa varkappa lambda mu
+    nu xi pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta
+    Lambda Xi Pi Sigma Upsilon Phi Psi Omega""")
+ORDINARY = commands("""
+    partial nabla infty ell hbar imath jmath wp Re Im aleph forall exists nexists neg emptyset
+    varnothing top angle triangle square blacksquare sharp flat natural surd backslash diamondsuit
+    clubsuit heartsuit spadesuit lozenge complement therefore because checkmark # % & _ $""")
+BINARY = ["+", "-", "*", *commands("""
+    pm mp times div cdot circ bullet star dagger ddagger otimes oplus ominus odot oslash wedge vee
+    cap cup sqcap sqcup uplus setminus diamond bigtriangledown triangleleft triangleright amalg wr
+    boxtimes boxplus ltimes rtimes bigcirc lrcorner""")]  # fmt: skip
+RELATIONS = ["=", "<", ">", ":", *commands("""
+    leq geq neq equiv sim simeq approx cong propto ll gg in notin ni subset supset subseteq supseteq
+    subsetneq sqsubseteq perp parallel mid nmid prec succ preceq succeq leqslant geqslant lesssim
+    gtrsim asymp doteq triangleq models vdash dashv smile frown bowtie rightarrow leftarrow
+    leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow longleftarrow
+    longleftrightarrow Longrightarrow Longleftarrow Longleftrightarrow mapsto longmapsto uparrow
+    downarrow Uparrow Downarrow nearrow searrow swarrow nwarrow hookrightarrow twoheadrightarrow
+    rightharpoonup rightleftharpoons rightsquigarrow upharpoonright""")]  # fmt: skip
+INTEGRALS = commands("int iint iiint oint")
+BIG_OPERATORS = commands("""
+    sum prod coprod bigcup bigcap bigoplus bigotimes bigodot bigwedge bigvee bigsqcup""")
+OPENERS = ["(", "[", *commands("{ langle lfloor lceil")]
+CLOSERS = [")", "]", *commands("} rangle rfloor rceil")]
+DELIMITERS = [*OPENERS, *CLOSERS, "|", r"\|", "/"]
+PUNCTUATION = [*",.;!?", *commands("prime ldots cdots vdots ddots colon not bmod")]
+CONTROL_SPACE = "\\"
+SPACES = ["~", CONTROL_SPACE, *commands(", : ; ! quad qquad")]
+SIZES = [size + side for size in commands("big Big bigg Bigg") for side in ("", "l", "r")]
+STYLES = commands("displaystyle textstyle")
+
+ACCENTS = commands("""
+    hat bar tilde vec dot ddot check breve acute grave mathring widehat widetilde overline underline
+    overrightarrow overleftarrow overbrace underbrace""")
+# IM2LATEX writes these two as switches in a group: { \cal A }.
+FONT_SWITCHES = commands("cal bf")
+FONTS = [*FONT_SWITCHES, *commands("mathrm mathbb mathfrak mathsf mathtt boldsymbol")]
+OPERATOR_NAMES = commands("operatorname operatorname*")
+FRACTIONS = commands("frac dfrac tfrac")
+WITH_OPTION = commands("sqrt xrightarrow xleftarrow")
+ONE_ARGUMENT = [*ACCENTS, *FONTS, *OPERATOR_NAMES, *WITH_OPTION, *commands("pmod boxed")]
+TWO_ARGUMENTS = [*FRACTIONS, *commands("binom stackrel underset")]
+ENVIRONMENTS = ["array", "matrix", "cases", "aligned", "gathered"]
+
+ATOMS = [
+    *ascii_letters, *digits, *GREEK, *ORDINARY, *BINARY, *RELATIONS, *INTEGRALS, *BIG_OPERATORS,
+    *DELIMITERS, *PUNCTUATION, *SPACES,
+]  # fmt: skip
+
+START, END = 0, 1
+VOCABULARY = [
+    "<start>", "<end>", "<unknown>", "{", "}", "^", "_", "&", r"\\",
+    *commands("hline limits substack"), *ATOMS, *SIZES, *STYLES, *ONE_ARGUMENT, *TWO_ARGUMENTS,
+    *(side + delimiter for side in commands("left right") for delimiter in [*DELIMITERS, "."]),
+    *(rf"\{side}{{{name}}}" for name in ENVIRONMENTS for side in ("begin", "end")),
+]  # fmt: skip
+TOKEN_IDS = {token: index for index, token in enumerate(VOCABULARY)}
+
+# Spellings that print alike. A picture cannot tell them apart, so one stands for all: the
+# commonest in IM2LATEX.
+SYNONYMS = _spellings(r"""
+    \le=\leq \ge=\geq \ne=\neq \to=\rightarrow \gets=\leftarrow \land=\wedge \lor=\vee \lnot=\neg
+    \lbrace=\{ \rbrace=\} \lbrack=[ \rbrack=] \vert=| \lvert=| \rvert=| \Vert=\| \lVert=\|
+    \rVert=\| \ast=* \dag=\dagger \ddag=\ddagger \bot=\perp \Box=\square \lt=< \gt=> \slash=/
+    \cdotp=\cdot \ldotp=. \dotsc=\ldots \dotso=\ldots \hdots=\ldots \dotsb=\cdots \dotsm=\cdots
+    \iff=\Longleftrightarrow \implies=\Longrightarrow \bigtriangleup=\triangle \intercal=\top
+    \smallsetminus=\setminus \lhd=\triangleleft \rhd=\triangleright \hslash=\hbar \thinspace=\,
+    \>=\: \enspace=~ \enskip=~ \space=~ \leadsto=\rightsquigarrow \upmu=\mu \owns=\ni
+    \mathcal=\cal \mathscr=\cal \mathbf=\bf \bold=\bf \textbf=\bf \bm=\boldsymbol \pmb=\boldsymbol
+    \mathbold=\boldsymbol \boldmath=\boldsymbol \Bbb=\mathbb \mathbbm=\mathbb \mathds=\mathbb
+    \frak=\mathfrak \sf=\mathsf \textsf=\mathsf \tt=\mathtt \texttt=\mathtt \textrm=\mathrm
+    \textup=\mathrm \textnormal=\mathrm \overset=\stackrel \cfrac=\dfrac \dbinom=\binom
+    \Tilde=\tilde \Bar=\bar \Hat=\hat \Vec=\vec \fbox=\boxed \scriptstyle=\textstyle
+    \scriptscriptstyle=\textstyle""")
