@@ -66,7 +66,7 @@ int Field::number(int least, int most) const {
 
 double Field::real(int least, int most) const {
   if (!value_->is_number() || value_->get<double>() < least || value_->get<double>() > most) {
-    must("be a number from " + std::to_string(least) + " to " + std::to_string(most));
+    must("be a number from " + from_to(least, most));
   }
   return value_->get<double>();
 }

@@ -1,0 +1,148 @@
+#include "recto/models/formula/ink.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <numeric>
+
+namespace recto {
+namespace {
+
+// A smaller step from the ground than this is shading or noise.
+constexpr int kLeastContrast = 20;
+
+using Colour = std::array<int, 3>;
+
+class Histogram {
+ public:
+  void add(int value) { ++counts_[value]; }
+
+  std::int64_t count_from(int least) const {
+    return std::accumulate(counts_.begin() + least, counts_.end(), std::int64_t{0});
+  }
+
+  // Among the values from `least` up; 0 if there are none.
+  int percentile(int percent, int least = 0) const {
+    std::int64_t rank = (count_from(least) - 1) * percent / 100;
+    for (int value = least; value < 256; ++value) {
+      rank -= counts_[value];
+      if (rank < 0 && counts_[value] > 0) return value;
+    }
+    return 0;
+  }
+
+ private:
+  std::array<std::int64_t, 256> counts_{};
+};
+
+// Calls visit(index, colour, alpha) for each pixel.
+template <typename Visit>
+void for_each_pixel(const Image& image, Visit visit) {
+  const std::ptrdiff_t step = image.channels >= 3 ? 1 : 0;
+  const bool has_alpha = image.has_alpha();
+  const std::size_t count = image.pixels.size() / image.channels;
+  const std::uint8_t* pixel = image.pixels.data();
+  for (std::size_t i = 0; i < count; ++i, pixel += image.channels) {
+    visit(i, Colour{pixel[0], pixel[step], pixel[2 * step]},
+          has_alpha ? pixel[image.channels - 1] : 255);
+  }
+}
+
+Image alpha_channel(const Image& image) {
+  Image alpha = Image::filled(image.width, image.height, 0);
+  for_each_pixel(image, [&](std::size_t i, const Colour&, int value) { alpha.pixels[i] = value; });
+  return alpha;
+}
+
+// Whether the visible pixels form a solid card, as a window with round corners does. Glyphs on a
+// transparent ground leave most of their bounding box empty.
+bool is_solid_card(const Image& alpha) {
+  const int half = *std::ranges::max_element(alpha.pixels) / 2;
+  Box box{alpha.width, alpha.height, 0, 0};
+  std::int64_t visible = 0;
+  for (int y = 0; y < alpha.height; ++y) {
+    for (int x = 0; x < alpha.width; ++x) {
+      if (alpha.row(y)[x] <= half) continue;
+      box = enclosing(box, {x, y, x + 1, y + 1});
+      ++visible;
+    }
+  }
+  return visible > 0 && 10 * visible >= 8 * std::int64_t{box.width()} * box.height();
+}
+
+Colour median_colour(const Image& image) {
+  std::array<Histogram, 3> channels;
+  for_each_pixel(image, [&](std::size_t, const Colour& colour, int alpha) {
+    if (alpha < 128) return;
+    for (int c = 0; c < 3; ++c) channels[c].add(colour[c]);
+  });
+  return {channels[0].percentile(50), channels[1].percentile(50), channels[2].percentile(50)};
+}
+
+// How far each pixel has moved from the ground's colour toward the ink's. Measuring along that one
+// direction keeps the bright halos of JPEG and of sharpening from counting as dark ink.
+Image contrast_with_ground(const Image& image) {
+  const Colour ground = median_colour(image);
+  std::array<std::int64_t, 3> toward_ink{};
+  for_each_pixel(image, [&](std::size_t, const Colour& colour, int alpha) {
+    if (alpha < 128 || colour == ground) return;
+    std::int64_t distance = 0;
+    for (int c = 0; c < 3; ++c) distance += std::abs(colour[c] - ground[c]);
+    for (int c = 0; c < 3; ++c) toward_ink[c] += (colour[c] - ground[c]) * distance * distance;
+  });
+
+  // Green counts double: JPEG keeps brightness sharper than hue.
+  toward_ink[1] *= 2;
+  const std::int64_t length = std::max<std::int64_t>(
+      1, std::abs(toward_ink[0]) + std::abs(toward_ink[1]) + std::abs(toward_ink[2]));
+  Colour weights{};
+  for (int c = 0; c < 3; ++c) {
+    weights[c] =
+        static_cast<int>(4096.0 * static_cast<double>(toward_ink[c]) / static_cast<double>(length));
+  }
+  Image contrast = Image::filled(image.width, image.height, 0);
+  for_each_pixel(image, [&](std::size_t i, const Colour& colour, int alpha) {
+    int sum = 2048;
+    for (int c = 0; c < 3; ++c) sum += (colour[c] - ground[c]) * weights[c];
+    contrast.pixels[i] = alpha < 128 ? 0 : std::clamp(sum >> 12, 0, 255);
+  });
+  return contrast;
+}
+
+// Maps the ground's noise to 0 and the cores of strokes to 255. False if nothing stands out.
+bool stretch(Image& contrast) {
+  Histogram histogram;
+  for (const std::uint8_t value : contrast.pixels) histogram.add(value);
+  // The median is the ground, so this percentile lies within its noise even in a tight crop.
+  const int noise = 6 * histogram.percentile(62);
+  const int darkest = histogram.percentile(100);
+  const int floor = std::min(noise, darkest / 3);
+  const int peak = histogram.percentile(90, (darkest + floor) / 2);
+  const bool has_ink = peak >= kLeastContrast + std::min(2 * noise, 60);
+  std::array<std::uint8_t, 256> table{};
+  for (int value = floor; has_ink && value < 256; ++value) {
+    table[value] = std::min(255, (value - floor) * 255 / (peak - floor));
+  }
+  for (std::uint8_t& value : contrast.pixels) value = table[value];
+  return has_ink;
+}
+
+}  // namespace
+
+Image find_ink(const Image& image) {
+  if (!image.has_alpha()) {
+    Image ink = contrast_with_ground(image);
+    stretch(ink);
+    return ink;
+  }
+  Image alpha = alpha_channel(image);
+  if (is_solid_card(alpha)) {
+    Image ink = contrast_with_ground(image);
+    // A card of one colour that fills the image is blank; a smaller one is a glyph such as a minus.
+    if (stretch(ink) || alpha.pixels.front() > 0) return ink;
+  }
+  stretch(alpha);
+  return alpha;
+}
+
+}  // namespace recto

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+namespace recto {
+
+// What a token does to the structure of a formula.
+enum class Role {
+  kSymbol,
+  kSpace,
+  kSwitch,         // \cal, \displaystyle: for the rest of the group
+  kLargeOperator,  // may take \limits
+  kDelimiter,      // may follow a size
+  kSize,           // \Bigl
+  kOpenBrace,
+  kCloseBrace,
+  kSubscript,
+  kSuperscript,
+  kLimits,
+  kOneArgument,
+  kOptionAndArgument,  // \sqrt
+  kTwoArguments,
+  kSubstack,
+  kLeft,  // with its delimiter: \left(
+  kRight,
+  kBegin,  // with its name: \begin{array}
+  kEnd,
+  kNextCell,
+  kNextRow,
+  kRule,
+  kReserved,  // never part of a formula
+};
+
+Role role_of(std::string_view token);
+
+// Whether `word` is one of the space-separated words in `list`.
+bool is_among(std::string_view word, std::string_view list);
+
+// "array" for \begin{array} and for \end{array}.
+std::string_view environment_name(std::string_view token);
+
+}  // namespace recto

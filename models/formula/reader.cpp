@@ -1,0 +1,121 @@
+#include "recto/models/formula/reader.h"
+
+#include <algorithm>
+#include <optional>
+#include <stdexcept>
+
+#include <nlohmann/json.hpp>
+
+#include "recto/models/field.h"
+#include "recto/models/formula/grammar.h"
+#include "recto/models/formula/prepare.h"
+#include "recto/models/formula/tidy.h"
+#include "recto/tensor/math.h"
+
+namespace recto {
+namespace {
+
+// The densest formulas have a token for about 45 pixels. More than one for 24 is a loop.
+constexpr int kPixelsPerToken = 24;
+constexpr int kSpareTokens = 16;
+
+struct Preparation {
+  double glyph_height = 0;  // or zero, to pad alone
+  int multiple = 0;
+};
+
+// Maps the odds that the network gives a formula to the odds that it is right.
+struct Calibration {
+  float slope = 1;
+  float bias = 0;
+};
+
+Preparation read_preparation(const Field& settings) {
+  if (settings["method"].choice({"glyphs", "pad"}) == 0) {
+    return {.glyph_height = settings["glyph_height"].real(4, 128)};
+  }
+  return {.multiple = settings["multiple"].number(1, 256)};
+}
+
+Calibration read_calibration(const Field& header) {
+  if (!header.has("calibration")) return {};
+  const Field settings = header["calibration"];
+  return {static_cast<float>(settings["slope"].real(0, 100)),
+          static_cast<float>(settings["bias"].real(-100, 100))};
+}
+
+}  // namespace
+
+struct FormulaReader::Model {
+  Model(const Backend& backend, const ModelFile& file)
+      : network(file, backend),
+        vocabulary(file.header().at("vocabulary").get<std::vector<std::string>>()),
+        grammar(vocabulary),
+        preparation(read_preparation(Field::header(file, "formula")["preparation"])),
+        calibration(read_calibration(Field::header(file, "formula"))) {}
+
+  // Empty if the image has no ink.
+  std::optional<Image> prepare(const Image& image, bool raw) const {
+    if (raw || preparation.glyph_height == 0) {
+      Image padded = pad_formula(image, raw ? 1 : preparation.multiple);
+      return is_blank(image) ? std::nullopt : std::optional(std::move(padded));
+    }
+    std::optional<PreparedFormula> prepared = prepare_formula(image, preparation.glyph_height);
+    return prepared ? std::optional(std::move(prepared->image)) : std::nullopt;
+  }
+
+  float confidence(const Hypothesis& hypothesis) const {
+    // Spaces of like width cannot be told apart, and a wrong one does no harm.
+    float log_probability = hypothesis.log_probabilities.back();
+    for (std::size_t i = 0; i < hypothesis.tokens.size(); ++i) {
+      const bool is_space = grammar.kind_of(hypothesis.tokens[i]).role == Role::kSpace;
+      log_probability += is_space ? 0 : hypothesis.log_probabilities[i];
+    }
+    const float doubt = std::max(1 - math::exp(log_probability), 1e-6F);
+    const float log_odds = log_probability - math::log(doubt);
+    return math::sigmoid(calibration.slope * log_odds + calibration.bias);
+  }
+
+  Hvt network;
+  std::vector<std::string> vocabulary;
+  Grammar grammar;
+  Preparation preparation;
+  Calibration calibration;
+};
+
+FormulaReader::FormulaReader(const Backend& backend, const ModelFile& file)
+    : model_(std::make_unique<Model>(backend, file)) {}
+
+FormulaReader::~FormulaReader() = default;
+
+FormulaResult FormulaReader::read(Context& context, const Image& image,
+                                  const FormulaOptions& options) const {
+  const std::optional<Image> input = model_->prepare(image, options.raw);
+  if (!input) return {"", {}, 1};
+
+  const int room = kSpareTokens + input->width * input->height / kPixelsPerToken;
+  const int limit = std::min({options.max_tokens, room, kTokenLimit - 1});
+  const std::vector<Hypothesis> found = model_->network.read(
+      context, *input, {options.beam, limit + 1}, model_->grammar.start().get());
+
+  // A hypothesis that ran into the limit was looping or was cut short, however likely its tokens.
+  const auto is_whole = [&](const Hypothesis& hypothesis) {
+    return hypothesis.ended && std::ssize(hypothesis.tokens) < limit;
+  };
+  const auto whole = std::ranges::find_if(found, is_whole);
+  const Hypothesis& best = whole == found.end() ? found.front() : *whole;
+
+  FormulaResult result;
+  for (const int token : best.tokens) result.tokens.push_back(model_->vocabulary[token]);
+  result.latex = tidy_latex(result.tokens);
+  result.confidence = best.ended ? model_->confidence(best) : 0;
+  return result;
+}
+
+HvtTrace FormulaReader::trace(Context& context, const Image& image, bool raw, int steps) const {
+  const std::optional<Image> input = model_->prepare(image, raw);
+  if (!input) throw std::runtime_error("the image has no ink, so there is nothing to trace");
+  return model_->network.trace(context, *input, steps);
+}
+
+}  // namespace recto

@@ -1,0 +1,102 @@
+#include "recto/models/formula/prepare.h"
+
+#include <algorithm>
+#include <random>
+
+#include "recto/models/formula/blobs.h"
+#include "variants.h"
+
+namespace recto::test {
+namespace {
+
+constexpr double kGlyphHeight = 11;
+
+Image prepared(const Image& image) {
+  return prepare_formula(image, kGlyphHeight).value().image;
+}
+
+int largest_difference(const Image& first, const Image& second) {
+  if (first.width != second.width || first.height != second.height) return 255;
+  int largest = 0;
+  for (std::size_t i = 0; i < first.pixels.size(); ++i) {
+    largest = std::max(largest, std::abs(first.pixels[i] - second.pixels[i]));
+  }
+  return largest;
+}
+
+TEST_CASE("Ink and ground of any colour are prepared as black on white") {
+  const auto [ink, ground] = GENERATE(table<Rgba, Rgba>({
+      {{255, 255, 255, 255}, {0, 0, 0, 255}},
+      {{220, 220, 210, 255}, {30, 32, 40, 255}},
+      {{200, 0, 0, 255}, {255, 250, 200, 255}},
+      {{255, 0, 0, 255}, {0, 130, 0, 255}},  // equally bright
+      {{0, 0, 0, 255}, {0, 0, 0, 0}},
+      {{255, 255, 255, 255}, {255, 255, 255, 0}},
+  }));
+  const Image grey = sample_formula("quadratic");
+  CHECK(largest_difference(prepared(painted(grey, ink, ground)), prepared(grey)) <= 3);
+}
+
+TEST_CASE("Margins do not matter, white or transparent") {
+  const Image grey = sample_formula("quadratic");
+  CHECK(prepared(with_margin(grey, 700, 255)).pixels == prepared(grey).pixels);
+  const Image card = painted(grey, {255, 255, 255, 255}, {0, 0, 0, 255});
+  CHECK(prepared(with_margin(card, 300, 0)).pixels == prepared(grey).pixels);
+}
+
+TEST_CASE("Any zoom gives glyphs of nearly one size") {
+  const Image grey = sample_formula("quadratic");
+  const double factor = GENERATE(0.5, 0.75, 1.5, 4.0);
+  CHECK(prepared(zoomed(grey, factor)).width == Approx(prepared(grey).width).epsilon(0.15));
+}
+
+TEST_CASE("The stated mapping leads from the original's ink to the prepared ink") {
+  Image image = Image::filled(200, 100, 255);
+  for (int y = 40; y < 70; ++y) std::fill_n(image.row(y) + 120, 20, 0);
+  const PreparedFormula result = prepare_formula(image, kGlyphHeight).value();
+  CHECK(30 * result.scale_y == Approx(kGlyphHeight).epsilon(0.05));
+  const auto at = [&](int x, int y) {
+    return result.image.row(
+        static_cast<int>(y * result.scale_y +
+                         result.shift_y))[static_cast<int>(x * result.scale_x + result.shift_x)];
+  };
+  CHECK(at(130, 55) == 0);
+  CHECK(at(148, 55) > 240);
+}
+
+TEST_CASE("An image with no ink gives nothing") {
+  const auto value = static_cast<std::uint8_t>(GENERATE(0, 128, 255));
+  const int channels = GENERATE(1, 2, 3, 4);
+  CHECK_FALSE(prepare_formula(Image::filled(80, 30, value, channels), kGlyphHeight));
+  CHECK_FALSE(prepare_formula(Image::filled(1, 1, value, channels), kGlyphHeight));
+}
+
+TEST_CASE("The grain of blank paper is not ink") {
+  std::mt19937 random(2);
+  Image paper = Image::filled(400, 120, 0);
+  for (std::uint8_t& pixel : paper.pixels) pixel = 200 + random() % 16 + random() % 16;
+  CHECK_FALSE(prepare_formula(paper, kGlyphHeight));
+}
+
+TEST_CASE("A page full of type is refused") {
+  Image page = Image::filled(1500, 1500, 255);
+  for (int y = 0; y < page.height; ++y) {
+    for (int x = 0; x < page.width; ++x) page.row(y)[x] = x % 12 < 6 && y % 20 < 9 ? 0 : 255;
+  }
+  CHECK_THROWS_WITH(prepare_formula(page, kGlyphHeight), mentions("too large for one formula"));
+}
+
+TEST_CASE("Blobs join at corners and where arms meet further down") {
+  const Image ink{7, 3, 1, {9, 0, 9, 0, 0, 0, 9,  //
+                            9, 0, 9, 0, 0, 0, 0,  //
+                            0, 9, 0, 0, 9, 9, 0}};
+  std::vector<Blob> blobs = find_blobs(ink, 5);
+  std::ranges::sort(blobs, {}, &Blob::area);
+  REQUIRE(blobs.size() == 3);
+  CHECK(blobs[2].area == 5);
+  CHECK(blobs[2].box.width() == 3);
+  CHECK(blobs[2].box.height() == 3);
+}
+
+}  // namespace
+}  // namespace recto::test

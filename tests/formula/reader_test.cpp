@@ -1,0 +1,59 @@
+#include "recto/models/formula/reader.h"
+
+#include <random>
+
+#include "recto/tensor/cpu.h"
+#include "variants.h"
+
+namespace recto::test {
+namespace {
+
+constexpr const char* kQuadratic = R"(x = \frac{-b \pm \sqrt{b^2 - 4ac}}{2a})";
+
+FormulaResult read(const Image& image, const FormulaOptions& options = {}) {
+  static const auto backend = make_cpu_backend(parse_isa("auto"));
+  static const FormulaReader reader(*backend,
+                                    ModelFile::open(source_path("models/weights/formula.recto")));
+  Context context(*backend);
+  return reader.read(context, image, options);
+}
+
+TEST_CASE("The shipped model reads a formula, and is sure of it") {
+  const FormulaResult result = read(sample_formula("quadratic"));
+  CHECK(result.latex == kQuadratic);
+  CHECK(result.confidence > 0.7);
+}
+
+TEST_CASE("Dark mode, the alpha channel, zoom and margins change nothing") {
+  const Image grey = sample_formula("quadratic");
+  CHECK(read(painted(grey, {230, 230, 230, 255}, {20, 24, 40, 255})).latex == kQuadratic);
+  CHECK(read(painted(grey, {255, 255, 255, 255}, {255, 255, 255, 0})).latex == kQuadratic);
+  CHECK(read(zoomed(grey, 0.6)).latex == kQuadratic);
+  CHECK(read(zoomed(grey, 3.5)).latex == kQuadratic);
+  CHECK(read(with_margin(grey, 500, 255)).latex == kQuadratic);
+}
+
+TEST_CASE("No ink gives no formula") {
+  const FormulaResult result = read(Image::filled(300, 60, 255), {.raw = GENERATE(false, true)});
+  CHECK(result.latex.empty());
+  CHECK(result.tokens.empty());
+}
+
+TEST_CASE("A formula that is cut short is still balanced, and has low confidence") {
+  const FormulaResult result = read(sample_formula("quadratic"), {.max_tokens = 12});
+  CHECK(result.tokens.size() <= 12);
+  CHECK(std::ranges::count(result.latex, '{') == std::ranges::count(result.latex, '}'));
+  CHECK(result.confidence < 0.05);
+}
+
+TEST_CASE("On a picture that is no formula the decoder stops, with low confidence") {
+  std::mt19937 random(3);
+  Image blots = Image::filled(90, 12, 255);
+  for (std::uint8_t& pixel : blots.pixels) pixel = random() % 4 == 0 ? 0 : 255;
+  const FormulaResult result = read(zoomed(blots, 3));
+  CHECK(result.tokens.size() < 1024);
+  CHECK(result.confidence < 0.1);
+}
+
+}  // namespace
+}  // namespace recto::test
