@@ -105,11 +105,6 @@ Temporary LayerNorm::operator()(Context& context, const Tensor& input) const {
   return output;
 }
 
-Temporary LayerNorm::operator()(Context& context, Temporary&& input) const {
-  context.backend().layer_norm(context, input, scale_, shift_, input);
-  return std::move(input);
-}
-
 FeedForward::FeedForward(Convolution expand, Convolution contract)
     : expand_(std::move(expand)), contract_(std::move(contract)) {}
 

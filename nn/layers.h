@@ -63,8 +63,6 @@ class LayerNorm {
   LayerNorm(const Weights& weights, int channels);
 
   Temporary operator()(Context& context, const Tensor& input) const;
-  // Overwrites a tensor that the caller has no more use for.
-  Temporary operator()(Context& context, Temporary&& input) const;
 
  private:
   Parameter scale_;

@@ -1,6 +1,6 @@
 recto_room(tensor SOURCES
   arena.cpp attention.cpp convolution.cpp cpu.cpp cpu_backend.cpp host_backend.cpp math.cpp
-  multiply.cpp profile.cpp reference.cpp team.cpp tensor.cpp thread_count.cpp winograd.cpp)
+  memory.cpp multiply.cpp profile.cpp reference.cpp team.cpp tensor.cpp thread_count.cpp winograd.cpp)
 
 find_package(xsimd REQUIRED)
 target_link_libraries(recto_tensor PRIVATE OpenMP::OpenMP_CXX)

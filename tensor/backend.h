@@ -98,7 +98,7 @@ class Backend {
   // The mean of all rows. output: [1, channels].
   virtual void mean_pool(Workspace& workspace, const Tensor& input, const Tensor& output) const = 0;
 
-  // These two work on each row, and the output may be the input.
+  // These two work on each row.
   virtual void layer_norm(Workspace& workspace, const Tensor& input, const Tensor& scale,
                           const Tensor& shift, const Tensor& output) const = 0;
   virtual void softmax(Workspace& workspace, const Tensor& input, const Tensor& output) const = 0;

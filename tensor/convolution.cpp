@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "recto/tensor/host_backend.h"
-
 namespace recto {
 namespace {
 
@@ -45,10 +43,10 @@ Rows rows_of(const Tensor& matrix) {
 
 }  // namespace
 
-DirectFilter::DirectFilter(const Kernels& kernels, const FilterShape& shape,
+DirectFilter::DirectFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
                            std::span<const float> weights, std::span<const float> bias)
     : CpuFilter(shape),
-      memory_(allocate_on_host(Panels::packed_size(kernels, shape.depth(), shape.outputs))),
+      memory_(pool.allocate(Panels::packed_size(kernels, shape.depth(), shape.outputs))),
       weights_(Panels::packed(kernels, memory_.get(), shape.depth(), shape.outputs)),
       bias_(bias.begin(), bias.end()) {
   const int taps = shape.window.kernel.area();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "recto/tensor/backend.h"
+#include "recto/tensor/memory.h"
 #include "recto/tensor/multiply.h"
 
 namespace recto {
@@ -20,8 +21,8 @@ class CpuFilter : public Filter {
 // A convolution as one matrix multiply, whose left side is the image's windows where they lie.
 class DirectFilter : public CpuFilter {
  public:
-  DirectFilter(const Kernels& kernels, const FilterShape& shape, std::span<const float> weights,
-               std::span<const float> bias);
+  DirectFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
+               std::span<const float> weights, std::span<const float> bias);
 
   void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
                 const Tensor& output) const override;

@@ -36,9 +36,9 @@ void choose_largest(const float* logits, std::span<const std::uint8_t> allowed,
 std::unique_ptr<Filter> CpuBackend::pack(const FilterShape& shape, std::span<const float> weights,
                                          std::span<const float> bias) const {
   if (WinogradFilter::suits(shape)) {
-    return std::make_unique<WinogradFilter>(kernels_, shape, weights, bias);
+    return std::make_unique<WinogradFilter>(kernels_, pool_, shape, weights, bias);
   }
-  return std::make_unique<DirectFilter>(kernels_, shape, weights, bias);
+  return std::make_unique<DirectFilter>(kernels_, pool_, shape, weights, bias);
 }
 
 void CpuBackend::convolve(Workspace& workspace, const Tensor& input, const Filter& filter,

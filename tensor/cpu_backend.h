@@ -42,6 +42,7 @@ class CpuBackend final : public HostBackend {
  private:
   std::string name_;
   const Kernels& kernels_;
+  mutable WeightPool pool_;
 };
 
 }  // namespace recto

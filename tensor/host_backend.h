@@ -1,11 +1,9 @@
 #pragma once
 
 #include "recto/tensor/backend.h"
+#include "recto/tensor/memory.h"
 
 namespace recto {
-
-// Aligned to a cache line, and followed by one more, so that a kernel may read whole vectors.
-Buffer allocate_on_host(std::size_t count);
 
 // What the backends that compute in the host's own memory have in common.
 class HostBackend : public Backend {

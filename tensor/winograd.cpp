@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "recto/tensor/host_backend.h"
-
 namespace recto {
 namespace {
 
@@ -31,12 +29,12 @@ bool WinogradFilter::suits(const FilterShape& shape) {
   return shape.window == kSameSize3x3 && std::min(shape.inputs, shape.outputs) >= kFewestChannels;
 }
 
-WinogradFilter::WinogradFilter(const Kernels& kernels, const FilterShape& shape,
+WinogradFilter::WinogradFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
                                std::span<const float> weights, std::span<const float> bias)
     : CpuFilter(shape),
       kernels_(kernels),
       plane_size_(plane_stride(Panels::packed_size(kernels, shape.inputs, shape.outputs))),
-      weights_(allocate_on_host(kWinogradPlanes * plane_size_)),
+      weights_(pool.allocate(kWinogradPlanes * plane_size_)),
       bias_(bias.begin(), bias.end()),
       zero_pixel_(shape.inputs) {
   // Each tap is packed into one of the first nine planes, and transformed where it lies.

@@ -5,7 +5,6 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
-#include <utility>
 
 #include "recto/tensor/math.h"
 
@@ -113,11 +112,11 @@ Temporary HvtEncoder::features(Context& context, const Image& image) const {
 
 Temporary HvtEncoder::encode(Context& context, const Tensor& features) const {
   const Extent grid = grid_of(features);
-  Temporary tokens =
+  const Temporary tokens =
       context.upload(Shape::matrix(1 + grid.area(), width_), cls_and_positions(grid));
   patches_(context, features, add_to({{grid.height, grid.width, width_}, tokens.row(1)}));
   for (const Block& block : blocks_) block(context, tokens);
-  return norm_(context, std::move(tokens));
+  return norm_(context, tokens);
 }
 
 }  // namespace recto

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
-#include <utility>
 
 #include "recto/models/field.h"
 
@@ -62,9 +61,9 @@ ConvNext::Stage::Stage(const Weights& model, const ConvNextArchitecture& archite
   }
 }
 
-Temporary ConvNext::Stage::operator()(Context& context, Temporary map) const {
-  map = is_stem_ ? norm_(context, shrink_(context, map))
-                 : shrink_(context, norm_(context, std::move(map)));
+Temporary ConvNext::Stage::operator()(Context& context, const Tensor& input) const {
+  Temporary map =
+      is_stem_ ? norm_(context, shrink_(context, input)) : shrink_(context, norm_(context, input));
   for (const Block& block : blocks_) block(context, map);
   return map;
 }
@@ -92,7 +91,7 @@ ConvNextOutput ConvNext::operator()(Context& context, const Array& input) const 
   ConvNextOutput output;
   context.team().stand_by([&] {
     Temporary map = context.upload({input.shape[0], input.shape[1], kColours}, input.values);
-    for (const Stage& stage : stages_) map = stage(context, std::move(map));
+    for (const Stage& stage : stages_) map = stage(context, map);
     const Temporary features = norm_(context, mean_pool(context, map));
     const Temporary logits = head_(context, features);
     output = {context.download(features, {features.channels}),

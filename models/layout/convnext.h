@@ -51,7 +51,7 @@ class ConvNext {
   class Stage {
    public:
     Stage(const Weights& model, const ConvNextArchitecture& architecture, int index);
-    Temporary operator()(Context& context, Temporary map) const;
+    Temporary operator()(Context& context, const Tensor& input) const;
 
    private:
     bool is_stem_;

@@ -35,6 +35,24 @@ RECTO_INLINE void for_each_vector(int count, Body body) {
 // halves.
 inline constexpr int kPartials = 16;
 
+// Joins partial i with partial i + kHalf: between vectors at first, and then within the last one.
+template <int kHalf, class Join>
+RECTO_INLINE float join_halves(Vec* partials, Join join) {
+  if constexpr (kHalf == 0) {
+    float lanes[kLanes];
+    store(lanes, partials[0]);
+    return lanes[0];
+  } else if constexpr (kHalf >= kLanes) {
+    RECTO_UNROLL for (int v = 0; v < kHalf / kLanes; ++v) {
+      partials[v] = join(partials[v], partials[v + kHalf / kLanes]);
+    }
+    return join_halves<kHalf / 2>(partials, join);
+  } else {
+    partials[0] = join(partials[0], swap_lanes<kHalf>(partials[0]));
+    return join_halves<kHalf / 2>(partials, join);
+  }
+}
+
 // Folds `count` floats with partial = step(partial, offset, lanes), then with join(a, b).
 template <class Step, class Join>
 RECTO_INLINE float reduce(int count, float initial, Step step, Join join) {
@@ -56,16 +74,12 @@ RECTO_INLINE float reduce(int count, float initial, Step step, Join join) {
     i += kLanes;
   }
 
-  float values[kPartials];
-  RECTO_UNROLL for (int v = 0; v < kVectors; ++v) store(values + v * kLanes, partials[v]);
-  for (int j = 0; j < 8; ++j) values[j] = join(values[j], values[j + 8]);
-  for (int j = 0; j < 4; ++j) values[j] = join(values[j], values[j + 4]);
-  return join(join(values[0], values[2]), join(values[1], values[3]));
+  return join_halves<kPartials / 2>(partials, join);
 }
 
 template <class Step>
 RECTO_INLINE float sum_over(int count, Step step) {
-  return reduce(count, 0, step, [](float a, float b) { return a + b; });
+  return reduce(count, 0, step, [](Vec a, Vec b) { return a + b; });
 }
 
 }  // namespace recto::RECTO_ISA

@@ -119,7 +119,8 @@ class Tile {
 // A pass of its own over a tile that is still in the first-level cache: with the registers free
 // again, the activation's constants fit in them.
 template <Activation kActivation>
-[[gnu::noinline]] void activate_rows(float* output, std::ptrdiff_t stride, int rows, int columns) {
+[[gnu::noinline, gnu::flatten]] void activate_rows(float* output, std::ptrdiff_t stride, int rows,
+                                                   int columns) {
   for (int r = 0; r < rows; ++r, output += stride) {
     for_each_vector(columns, [&](int i, auto lanes) {
       lanes.store(output + i, activate(kActivation, lanes.load(output + i)));

@@ -7,8 +7,8 @@
 // Kernels that run along one row of a matrix.
 namespace recto::RECTO_ISA {
 
-inline void layer_norm(const float* input, int rows, int count, const float* scale,
-                       const float* shift, float* output) {
+RECTO_KERNEL void layer_norm(const float* input, int rows, int count, const float* scale,
+                             const float* shift, float* output) {
   const float share = 1 / static_cast<float>(count);
   for (int row = 0; row < rows; ++row, input += count, output += count) {
     const Vec mean(share * sum_over(count, [&](Vec sum, int i, auto lanes) {
@@ -30,10 +30,10 @@ RECTO_INLINE float largest_of(const float* input, int count) {
   return reduce(
       count, input[0],
       [&](Vec largest, int i, auto lanes) { return max(largest, lanes.load(input + i)); },
-      [](float a, float b) { return b > a ? b : a; });
+      [](Vec a, Vec b) { return max(a, b); });
 }
 
-inline void softmax(const float* input, int count, float factor, float* output) {
+RECTO_KERNEL void softmax(const float* input, int count, float factor, float* output) {
   const Vec largest(largest_of(input, count));
   const float total = sum_over(count, [&](Vec sum, int i, auto lanes) {
     const Vec term = exp((lanes.load(input + i) - largest) * Vec(factor));
@@ -46,7 +46,7 @@ inline void softmax(const float* input, int count, float factor, float* output) 
   });
 }
 
-inline SumOfExponentials sum_of_exponentials(const float* input, int count) {
+RECTO_KERNEL SumOfExponentials sum_of_exponentials(const float* input, int count) {
   const float largest = largest_of(input, count);
   return {largest, sum_over(count, [&](Vec sum, int i, auto lanes) {
             return sum + exp(lanes.load(input + i) - Vec(largest));
@@ -54,24 +54,32 @@ inline SumOfExponentials sum_of_exponentials(const float* input, int count) {
 }
 
 // The location filter, the sum of three terms, tanh and the score's dot product in one pass.
-inline void coverage_scores(const CoverageQuery& q, float* scores) {
-  const int reach = q.taps / 2;
-  for (int position = 0; position < q.positions; ++position) {
-    const float* key = q.keys + static_cast<std::ptrdiff_t>(position) * q.width;
+RECTO_INLINE float coverage_score(const CoverageQuery& q, int position, int first_tap, int taps) {
+  const float* key = q.keys + static_cast<std::ptrdiff_t>(position) * q.width;
+  const float* coverage = q.coverage + (position + first_tap - q.taps / 2);
+  const float* location = q.location + first_tap * q.width;
+  return sum_over(q.width, [&](Vec sum, int i, auto lanes) {
+    Vec x = lanes.load(key + i) + lanes.load(q.query + i);
+    for (int t = 0; t < taps; ++t)
+      x = fma(Vec(coverage[t]), lanes.load(location + t * q.width + i), x);
+    return fma(tanh(x), lanes.load(q.score + i), sum);
+  });
+}
+
+RECTO_KERNEL void coverage_scores(const CoverageQuery& query, float* scores) {
+  constexpr int kUsualTaps = 5;  // as a constant, it keeps the coverage in registers
+  const int reach = query.taps / 2;
+  for (int position = 0; position < query.positions; ++position) {
+    const int ahead = query.positions - 1 - position;
     const int first_tap = position < reach ? reach - position : 0;
-    const int end_tap = position + reach < q.positions ? q.taps : q.positions - position + reach;
-    scores[position] = sum_over(q.width, [&](Vec sum, int i, auto lanes) {
-      Vec x = lanes.load(key + i) + lanes.load(q.query + i);
-      for (int t = first_tap; t < end_tap; ++t) {
-        x = fma(Vec(q.coverage[position + t - reach]), lanes.load(q.location + t * q.width + i), x);
-      }
-      return fma(tanh(x), lanes.load(q.score + i), sum);
-    });
+    const int taps = reach - first_tap + 1 + (ahead < reach ? ahead : reach);
+    scores[position] = taps == kUsualTaps ? coverage_score(query, position, first_tap, kUsualTaps)
+                                          : coverage_score(query, position, first_tap, taps);
   }
 }
 
-inline void lstm_cell(const float* gates, const float* more_gates, int count, float* cell,
-                      float* hidden) {
+RECTO_KERNEL void lstm_cell(const float* gates, const float* more_gates, int count, float* cell,
+                            float* hidden) {
   for_each_vector(count, [&](int i, auto lanes) {
     const auto gate = [&](int index) {
       return lanes.load(gates + index * count + i) + lanes.load(more_gates + index * count + i);

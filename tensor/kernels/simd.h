@@ -31,6 +31,7 @@
 // Kernels keep arrays of vectors in registers, which needs their loops unrolled in full.
 #define RECTO_UNROLL _Pragma("GCC unroll 32")
 #define RECTO_INLINE [[gnu::always_inline]] inline
+#define RECTO_KERNEL [[gnu::flatten]] inline
 
 namespace recto::RECTO_ISA {
 
@@ -74,7 +75,8 @@ RECTO_INLINE Vec from_bits(Bits x) { return __builtin_bit_cast(Vec, x); }
 
 inline constexpr int kLanes = static_cast<int>(sizeof(Vec)) / 4;
 
-// Loads and stores of the first `count` lanes, which touch no memory beyond them.
+// What xsimd lacks. load_first() and store_first() touch no memory beyond their `count` lanes, and
+// swap_lanes() exchanges lane i with lane i ^ kDistance.
 #if defined(RECTO_ISA_AVX512)
 
 inline constexpr int kRegisters = 32;
@@ -84,6 +86,11 @@ RECTO_INLINE Vec load_first(const float* source, int count) {
 }
 RECTO_INLINE void store_first(float* target, int count, Vec value) {
   _mm512_mask_storeu_ps(target, (1U << count) - 1, value);
+}
+template <int kDistance>
+RECTO_INLINE Vec swap_lanes(Vec x) {
+  constexpr int kOrder = kDistance == 8 || kDistance == 2 ? 0x4E : 0xB1;
+  return kDistance >= 4 ? _mm512_shuffle_f32x4(x, x, kOrder) : _mm512_permute_ps(x, kOrder);
 }
 
 #elif defined(RECTO_ISA_AVX2)
@@ -99,6 +106,11 @@ RECTO_INLINE Vec load_first(const float* source, int count) {
 RECTO_INLINE void store_first(float* target, int count, Vec value) {
   _mm256_maskstore_ps(target, first_lanes(count), value);
 }
+template <int kDistance>
+RECTO_INLINE Vec swap_lanes(Vec x) {
+  constexpr int kOrder = kDistance == 2 ? 0x4E : 0xB1;
+  return kDistance == 4 ? _mm256_permute2f128_ps(x, x, 1) : _mm256_permute_ps(x, kOrder);
+}
 
 #else
 
@@ -113,6 +125,14 @@ inline void store_first(float* target, int count, Vec value) {
   float lanes[kLanes];
   store(lanes, value);
   for (int i = 0; i < kLanes && i < count; ++i) target[i] = lanes[i];
+}
+template <int kDistance>
+RECTO_INLINE Vec swap_lanes(Vec x) {
+  float lanes[kLanes];
+  float swapped[kLanes];
+  store(lanes, x);
+  for (int i = 0; i < kLanes; ++i) swapped[i] = lanes[i ^ kDistance];
+  return load(swapped);
 }
 
 #endif

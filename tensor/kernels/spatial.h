@@ -10,8 +10,8 @@ namespace recto::RECTO_ISA {
 // 56 wide.
 inline constexpr int kDepthwiseSpan = 7;
 
-inline void depthwise_line(const float* const* lines, int width, int channels, const float* weights,
-                           const float* bias, float* output) {
+RECTO_KERNEL void depthwise_line(const float* const* lines, int width, int channels,
+                                 const float* weights, const float* bias, float* output) {
   const std::ptrdiff_t stride = channels;
   for (int left = 0; left < width; left += kDepthwiseSpan) {
     for_each_vector(channels, [&](int c, auto lanes) {
@@ -42,7 +42,7 @@ inline void depthwise_line(const float* const* lines, int width, int channels, c
   }
 }
 
-inline void max_of_region(const float* input, const Region& region, float* output) {
+RECTO_KERNEL void max_of_region(const float* input, const Region& region, float* output) {
   for_each_vector(region.channels, [&](int c, auto lanes) {
     Vec largest = lanes.load(input + c);
     for (int y = 0; y < region.height; ++y) {
@@ -55,7 +55,7 @@ inline void max_of_region(const float* input, const Region& region, float* outpu
   });
 }
 
-inline void mean_of_rows(const float* input, int rows, int channels, float* output) {
+RECTO_KERNEL void mean_of_rows(const float* input, int rows, int channels, float* output) {
   for_each_vector(channels, [&](int c, auto lanes) {
     Vec sum(0.0F);
     for (std::ptrdiff_t row = 0; row < rows; ++row) sum += lanes.load(input + row * channels + c);

@@ -103,21 +103,21 @@ RECTO_INLINE void transform_to_planes(Source source, int count, float* planes,
   });
 }
 
-inline void winograd_filter(const float* taps, std::ptrdiff_t tap_stride, int count, float* planes,
-                            std::ptrdiff_t plane_stride) {
+RECTO_KERNEL void winograd_filter(const float* taps, std::ptrdiff_t tap_stride, int count,
+                                  float* planes, std::ptrdiff_t plane_stride) {
   const auto tap = [&](int y, int x) { return taps + (y * 3 + x) * tap_stride; };
   transform_to_planes<FilterTransform>(tap, count, planes, plane_stride);
 }
 
-inline void winograd_input(const float* const* pixels, int channels, float* planes,
-                           std::ptrdiff_t plane_stride) {
+RECTO_KERNEL void winograd_input(const float* const* pixels, int channels, float* planes,
+                                 std::ptrdiff_t plane_stride) {
   const auto pixel = [&](int y, int x) { return pixels[y * kWinogradPatch + x]; };
   transform_to_planes<InputTransform>(pixel, channels, planes, plane_stride);
 }
 
-inline void winograd_output(const float* planes, std::ptrdiff_t plane_stride, const float* bias,
-                            const float* shortcut, Activation activation, const Region& tile,
-                            float* output) {
+RECTO_KERNEL void winograd_output(const float* planes, std::ptrdiff_t plane_stride,
+                                  const float* bias, const float* shortcut, Activation activation,
+                                  const Region& tile, float* output) {
   for_each_vector(tile.channels, [&](int i, auto lanes) {
     Vec sums[kWinogradTile][kWinogradTile];
     transform_square<OutputTransform>(
