@@ -34,7 +34,8 @@ std::vector<Taps> plan_taps(int source_size, int target_size) {
     plan[i].weights.reserve(last - first + 1);
     for (int j = first; j <= last; ++j) {
       const double weight = catmull_rom((j - centre) / spread) / total;
-      plan[i].weights.push_back(static_cast<std::int32_t>(std::lround(weight * (1 << kWeightBits))));
+      plan[i].weights.push_back(
+          static_cast<std::int32_t>(std::lround(weight * (1 << kWeightBits))));
     }
   }
   return plan;

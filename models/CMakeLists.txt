@@ -1,0 +1,17 @@
+recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
+  formula/metrics.cpp formula/notation.cpp formula/prepare.cpp formula/reader.cpp formula/tidy.cpp
+  layout/classes.cpp layout/classifier.cpp layout/fit.cpp layout/fit_plan.cpp layout/head.cpp
+  layout/ink.cpp layout/labelling_sheet.cpp layout/metrics.cpp layout/otsu.cpp layout/prepare.cpp
+  layout/suggest.cpp layout/summary.cpp
+  checkpoint.cpp field.cpp
+  formula/backbone.cpp formula/beam_search.cpp formula/decoder.cpp formula/encoder.cpp
+  formula/hvt.cpp formula/hvt_architecture.cpp formula/import.cpp
+  layout/convnext.cpp layout/import.cpp
+  USES io nn)
+
+# The labelling sheet's HTML is compiled in as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layout/labelling_sheet.html)
+file(READ layout/labelling_sheet.html sheet)
+file(CONFIGURE OUTPUT labelling_sheet.inc CONTENT "R\"html(@sheet@)html\"\n" @ONLY)
+set_source_files_properties(layout/labelling_sheet.cpp
+  PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

@@ -1,0 +1,48 @@
+#include "recto/models/layout/labelling_sheet.h"
+
+#include <cmath>
+#include <string_view>
+
+#include <nlohmann/json.hpp>
+
+#include "recto/io/encode.h"
+#include "recto/io/resample.h"
+
+namespace recto {
+namespace {
+
+constexpr std::string_view kTemplate =
+#include "labelling_sheet.inc"
+    ;
+constexpr std::string_view kDataMark = "%DATA%";
+constexpr int kJpegQuality = 75;
+
+// JSON has '<' only within strings, where its escape means the same and cannot end a script.
+std::string safe_in_script(const nlohmann::json& value) {
+  std::string text;
+  for (const char letter : value.dump()) {
+    text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string sheet_picture(const Image& scan) {
+  return encode_jpeg(reduce_to_side(to_rgb(scan), kSheetPictureSide), kJpegQuality);
+}
+
+std::string labelling_sheet(std::span<const SheetPage> pages,
+                            const std::vector<std::string>& labels) {
+  nlohmann::json data{{"labels", labels}};
+  for (const SheetPage& page : pages) {
+    data["pages"].push_back({{"name", encode_base64(page.name)},
+                             {"guess", page.guess},
+                             {"percent", std::lround(100 * page.confidence)},
+                             {"jpeg", encode_base64(page.jpeg)}});
+  }
+  return std::string(kTemplate).replace(kTemplate.find(kDataMark), kDataMark.size(),
+                                        safe_in_script(data));
+}
+
+}  // namespace recto

@@ -1,0 +1,128 @@
+#include "recto/models/layout/prepare.h"
+
+#include <algorithm>
+
+#include "recto/io/resample.h"
+#include "recto/models/layout/ink.h"
+#include "recto/models/layout/otsu.h"
+
+namespace recto {
+namespace {
+
+constexpr int kSmallestSide = 32;
+constexpr int kLargestSide = 2048;
+constexpr float kLeastDeviation = 0.001F;
+
+// These apply to the fine ink map, which is twice the input's size.
+constexpr int kSmearRadius = 6;
+constexpr int kDensityCell = 16;
+constexpr int kFaintestText = 10;
+
+// How dark text of the page's usual density comes out.
+constexpr int kTextDarkness = 100;
+constexpr int kSmearDarkness = 150;
+
+// The mean ink of the cells, each weighted by its ink, so that blank paper does not count.
+// The rim is left out, since the edges of the leaf may lie there.
+int text_density(const Image& ink) {
+  constexpr int kRim = 3 * kDensityCell;
+  std::int64_t sum = 0;
+  std::int64_t squares = 0;
+  for (int top = kRim; top + kDensityCell <= ink.height - kRim; top += kDensityCell) {
+    for (int left = kRim; left + kDensityCell <= ink.width - kRim; left += kDensityCell) {
+      std::int64_t cell = 0;
+      for (int y = top; y < top + kDensityCell; ++y) {
+        for (int x = left; x < left + kDensityCell; ++x) cell += ink.row(y)[x];
+      }
+      sum += cell;
+      squares += cell * cell;
+    }
+  }
+  const std::int64_t density = squares / std::max<std::int64_t>(sum, 1);
+  return std::max(kFaintestText, static_cast<int>(density / (kDensityCell * kDensityCell)));
+}
+
+// Halves the fine ink map into the three channels. Each smear is a mean along a separator's
+// direction, and of the two fine lines under a pixel the cleaner one is kept.
+Image halve_into_channels(const Image& fine) {
+  constexpr int kLength = 2 * kSmearRadius + 2;
+  Image padded = Image::filled(fine.width + 2 * kSmearRadius, fine.height + 2 * kSmearRadius, 0);
+  for (int y = 0; y < fine.height; ++y) {
+    std::copy_n(fine.row(y), fine.width, padded.row(y + kSmearRadius) + kSmearRadius);
+  }
+  const int density = text_density(fine);
+  const auto shade = [&](int sum, int count, int darkness) {
+    return static_cast<std::uint8_t>(255 - std::min(255, sum * darkness / (count * density)));
+  };
+
+  Image page = Image::filled(fine.width / 2, fine.height / 2, 0, 3);
+  std::uint8_t* pixel = page.pixels.data();
+  const std::ptrdiff_t stride = padded.width;
+  for (int y = 0; y < fine.height; y += 2) {
+    for (int x = 0; x < fine.width; x += 2) {
+      const std::uint8_t* at = padded.row(y + kSmearRadius) + x + kSmearRadius;
+      std::array<int, 2> down{};
+      std::array<int, 2> across{};
+      for (int i = -kSmearRadius; i < kLength - kSmearRadius; ++i) {
+        for (int line = 0; line < 2; ++line) {
+          down[line] += at[i * stride + line];
+          across[line] += at[line * stride + i];
+        }
+      }
+      *pixel++ = shade(at[0] + at[1] + at[stride] + at[stride + 1], 4, kTextDarkness);
+      *pixel++ = shade(std::min(down[0], down[1]), kLength, kSmearDarkness);
+      *pixel++ = shade(std::min(across[0], across[1]), kLength, kSmearDarkness);
+    }
+  }
+  return page;
+}
+
+PreparedPage prepare_ink(Image grey, int width, int height) {
+  const Image ink = find_ink(reduce_to_side(std::move(grey), kPageWorkingSide));
+  const Box area = find_written_area(ink);
+  const auto share = [](float part, float all) { return part / all; };
+  return {halve_into_channels(resample(ink, area, 2 * width, 2 * height)),
+          {share(area.left, ink.width), share(area.top, ink.height), share(area.right, ink.width),
+           share(area.bottom, ink.height)}};
+}
+
+std::array<float, 3> for_each_channel(const Field& field, int least, int most) {
+  std::array<float, 3> values{};
+  std::ranges::transform(field.list(3, 3), values.begin(),
+                         [&](const Field& value) { return value.real(least, most); });
+  return values;
+}
+
+}  // namespace
+
+PagePreparation PagePreparation::read(const Field& settings) {
+  const Extent size = settings["size"].square_or_extent(kSmallestSide, kLargestSide);
+  const PagePreparation preparation{
+      .method = static_cast<Method>(settings["method"].choice({"otsu", "ink"})),
+      .width = size.width,
+      .height = size.height,
+      .mean = for_each_channel(settings["mean"], 0, 1),
+      .deviation = for_each_channel(settings["std"], 0, 10)};
+  if (std::ranges::min(preparation.deviation) < kLeastDeviation)
+    settings["std"].must("be 0.001 or more");
+  return preparation;
+}
+
+PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation) {
+  if (preparation.method == PagePreparation::Method::kInk) {
+    return prepare_ink(to_grey(scan), preparation.width, preparation.height);
+  }
+  const Box whole{0, 0, scan.width, scan.height};
+  return {to_rgb(binarise(resample(to_grey(scan), whole, preparation.width, preparation.height)))};
+}
+
+Array normalise_page(const Image& rgb, const PagePreparation& preparation) {
+  Array input{{rgb.height, rgb.width, 3}, std::vector<float>(rgb.pixels.size())};
+  for (std::size_t i = 0; i < rgb.pixels.size(); ++i) {
+    input.values[i] = (static_cast<float>(rgb.pixels[i]) / 255 - preparation.mean[i % 3]) /
+                      preparation.deviation[i % 3];
+  }
+  return input;
+}
+
+}  // namespace recto

@@ -1,0 +1,85 @@
+#include "recto/models/layout/classifier.h"
+
+#include <numeric>
+
+#include "pages.h"
+#include "recto/io/label_table.h"
+#include "recto/io/resample.h"
+#include "recto/models/layout/classes.h"
+#include "recto/nn/context.h"
+#include "recto/tensor/cpu.h"
+#include "support/test.h"
+
+namespace recto::test {
+namespace {
+
+struct Shipped {
+  std::unique_ptr<Backend> backend = make_cpu_backend(parse_isa("auto"));
+  LayoutClassifier classifier{*backend,
+                              ModelFile::open(source_path("models/weights/layout.recto"))};
+  Context context{*backend};
+
+  LayoutResult classify(const Image& page) { return classifier.classify(context, page); }
+};
+
+Image sample(const std::string& label) {
+  return read_image(source_path("samples/pages") / (label + ".jpg"), {.grey = true});
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Shipped, "The shipped model gives every sample page its class") {
+  const auto rows = read_label_table(source_path("samples/pages/labels.tsv"), LabelKind::kClass);
+  for (const LabelRow& row : rows) {
+    const LayoutResult result = classify(read_image(row.path, classifier.decode_options()));
+    CHECK(result.label == row.label);
+    CHECK(result.confidence == std::ranges::max(result.probabilities));
+    CHECK(std::reduce(result.probabilities.begin(), result.probabilities.end()) == Approx(1));
+  }
+}
+
+TEST_CASE_METHOD(Shipped, "A mirrored page gets the mirrored probabilities") {
+  const LayoutResult upright = classify(sample("L"));
+  const LayoutResult mirrored = classify(mirror_image(sample("L")));
+  CHECK(mirrored.label == "L-mirror");
+  const Reflections reflections = reflections_of(classifier.labels());
+  for (std::size_t label = 0; label < upright.probabilities.size(); ++label) {
+    CHECK(upright.probabilities[label] == mirrored.probabilities[*reflections.mirrored[label]]);
+  }
+}
+
+TEST_CASE_METHOD(Shipped, "A page keeps its class at another size and as a negative") {
+  Image page = sample("C");
+  CHECK(classify(reduce_to_side(page, 500)).label == "C");
+  CHECK(classify(resample(page, {0, 0, page.width, page.height}, 1500, 2100)).label == "C");
+  for (std::uint8_t& pixel : page.pixels) pixel = 255 - pixel;
+  CHECK(classify(page).label == "C");
+}
+
+TEST_CASE_METHOD(Shipped, "A blank page and a book's spine are simple") {
+  CHECK(classify(Image::filled(600, 800, 240)).label == "simple");
+  Image spine = Image::filled(60, 3000, 200);
+  write_lines(spine, {10, 400, 50, 1400}, 30, 40);
+  CHECK(classify(spine).label == "simple");
+}
+
+TEST_CASE_METHOD(Shipped, "A trace shows the prepared page, or with raw the image itself") {
+  const Image page = Image::filled(40, 64, 255);
+  const NamedArrays prepared = classifier.trace(context, page);
+  CHECK(prepared.at("input").shape == Extents{288, 224, 3});
+  CHECK(prepared.at("logits").shape == Extents{9});
+  CHECK(prepared.at("features").values == classifier.features(context, page).upright);
+  CHECK(classifier.trace(context, page, true).at("input").shape == Extents{64, 40, 3});
+  CHECK_THROWS_WITH(classifier.classify(context, Image::filled(5000, 4000, 0), true),
+                    mentions("4096"));
+}
+
+TEST_CASE("Reflections are known for the layout classes alone") {
+  using Labels = std::vector<std::optional<int>>;
+  const Reflections known = reflections_of({"L", "L-mirror", "Y", "U"});
+  CHECK(known.mirrored == Labels{1, 0, 2, 3});
+  CHECK(known.flipped == Labels{2, 2, std::nullopt, std::nullopt});
+  CHECK(reflections_of({"O", "stamp"}).mirrored == Labels(2));
+}
+
+}  // namespace recto::test
