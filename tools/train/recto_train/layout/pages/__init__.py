@@ -1,0 +1,1 @@
+"""A generator of scanned pages whose layout class is known."""
