@@ -10,6 +10,8 @@ using Kind = Grammar::Kind;
 
 // TeX nests at most 255 groups, and some commands use several.
 constexpr std::size_t kDeepest = 24;
+// More spaces in a row than this are a loop.
+constexpr int kMostSpaces = 8;
 // No one token adds more than this to the tokens that are needed to finish: see owed().
 constexpr int kMostOwedPerToken = 4;
 
@@ -24,6 +26,7 @@ struct Frame {
   int cell = 0;
   Due due = Due::kNothing;
   int arguments = 0;
+  int spaces = 0;
   bool has_subscript = false;
   bool has_superscript = false;
   // An open environment's rows start as if after \\.
@@ -109,6 +112,8 @@ class State final : public Constraint {
         return in_rows || frame.scope == Scope::kSubstack;
       case Role::kRule:
         return in_rows && (frame.last == Role::kNextRow || frame.last == Role::kRule);
+      case Role::kSpace:
+        return frame.spaces < kMostSpaces;
       case Role::kLimits:
         return frame.last == Role::kLargeOperator;
       case Role::kSubscript:
@@ -163,6 +168,7 @@ class State final : public Constraint {
     const bool is_script = kind.role == Role::kSubscript || kind.role == Role::kSuperscript;
     frame.has_subscript = is_script && (frame.has_subscript || kind.role == Role::kSubscript);
     frame.has_superscript = is_script && (frame.has_superscript || kind.role == Role::kSuperscript);
+    frame.spaces = kind.role == Role::kSpace ? frame.spaces + 1 : 0;
     frame.last = kind.role;
     switch (kind.role) {
       case Role::kSubscript:

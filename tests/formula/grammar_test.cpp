@@ -56,6 +56,11 @@ TEST_CASE("The grammar refuses what TeX would") {
   CHECK_FALSE(accepts(formula));
 }
 
+TEST_CASE("The grammar ends a run of spaces") {
+  CHECK(accepts(R"(x \, \, \, \, \, \, \, \, x \, x)"));
+  CHECK_FALSE(accepts(R"(x \, \, \, \, \, \, \, \, \, x)"));
+}
+
 TEST_CASE("Whatever is chosen, a formula can be closed within the token limit") {
   const Grammar grammar(vocabulary());
   std::mt19937 random(1);

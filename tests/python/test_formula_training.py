@@ -84,13 +84,13 @@ def new_run():
 
 def test_training_learns_and_a_checkpoint_continues_it_exactly(tmp_path):
     batch, run = bars_batch(), new_run()
-    losses = [float(run.step(batch)[0]) for _ in range(25)]
+    losses = [float(run.step([batch])[0]) for _ in range(25)]
     assert losses[-1] < losses[0] / 4
     run.save(tmp_path / "checkpoint.pt")
     resumed = new_run()
     resumed.restore(tmp_path / "checkpoint.pt")
     for _ in range(3):
-        assert torch.equal(resumed.step(batch), run.step(batch))
+        assert torch.equal(resumed.step([batch]), run.step([batch]))
 
 
 def test_training_can_go_on_from_a_model_file(tmp_path):

@@ -18,7 +18,8 @@ from .shard import Pixels, Shard
 from .symbols import END
 
 IGNORED = -100
-_POOL_SIZE = 2048
+_POOL_SIZE = 4096
+_FULL_BATCHES_PER_UPDATE = 1.5
 _MOST_PIXELS = 96_000
 # Few distinct widths let PyTorch reuse its convolution kernels.
 _WIDTH_STEP = 16
@@ -85,6 +86,16 @@ class Sampler:
             if prepared and prepared.image.size <= _MOST_PIXELS:
                 centres = centres * prepared.scale + prepared.shift
                 return Sample(prepared.image, drawing.tokens, centres)
+
+    def updates(self, mix: Mix) -> Iterator[list[Batch]]:
+        """One pool's batches, gathered so that small ones do not make updates of their own."""
+        gathered: list[Batch] = []
+        for batch in self.batches(mix):
+            gathered.append(batch)
+            pixels = sum(each.images.numel() for each in gathered)
+            if pixels >= _FULL_BATCHES_PER_UPDATE * mix.pixels_per_batch:
+                yield gathered
+                gathered = []
 
     def batches(self, mix: Mix) -> Iterator[Batch]:
         """One pool's batches. Each holds images of one height and of like widths."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from .batches import IGNORED, Batch, Mix, Sampler
 from .muon import Muon
@@ -31,7 +31,6 @@ _FINAL_FROM = 0.75
 _DECAY_FROM = 0.15
 _WARM_UP_SAMPLES = 4000
 _SHORT_FORMULA_SAMPLES = 40_000
-_TYPICAL_TOKENS_PER_BATCH = 1500
 
 
 @dataclass
@@ -67,8 +66,8 @@ class Run:
         self.schedule = schedule
         self.device = device
         self.seen = 0
-        matrices: list[torch.Tensor] = []
-        others: list[torch.Tensor] = []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for name, weight in objective.named_parameters():
             is_table = any(part in name for part in ("embedding", "generator", "glyph_head"))
             is_matrix = weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not is_table
@@ -78,22 +77,28 @@ class Run:
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
         ]
 
-    def step(self, batch: Batch) -> torch.Tensor:
-        # A batch holds images of one height, which skews its statistics: end on the running ones.
+    def step(self, batches: list[Batch]) -> Tensor:
+        """One update. Returns the objective's sums, and the number of tokens."""
+        # A batch holds images of one height, which skews its statistics, so these are soon frozen.
         for module in self.objective.modules():
             if isinstance(module, nn.BatchNorm2d):
-                module.train(not self.schedule.is_final(self.seen))
-        with torch.autocast(self.device.type, torch.bfloat16):
-            sums: torch.Tensor = self.objective(batch.to(self.device))
-        loss = sums[0] + self.schedule.hint_weight(self.seen) * (sums[1] + sums[2])
+                module.train(self.schedule.grown(self.seen) < 1)
         self.objective.zero_grad()
-        (loss / _TYPICAL_TOKENS_PER_BATCH).backward()  # type: ignore[no-untyped-call]
+        tokens = sum(int((batch.targets != IGNORED).sum()) for batch in batches)
+        total = torch.zeros(4)
+        for batch in batches:
+            with torch.autocast(self.device.type, torch.bfloat16):
+                sums = self.objective(batch.to(self.device))
+            (
+                (sums[0] + self.schedule.hint_weight(self.seen) * (sums[1] + sums[2])) / tokens
+            ).backward()
+            total += sums.detach().cpu()
+            self.seen += len(batch.images)
         nn.utils.clip_grad_norm_(self.objective.parameters(), 1.0, error_if_nonfinite=True)
-        self.seen += len(batch.images)
         for optimiser in self.optimisers:
             optimiser.param_groups[0]["lr"] = self.schedule.rate(self.seen)
             optimiser.step()
-        return sums.detach().cpu()
+        return torch.cat([total, torch.tensor([tokens])])
 
     def save(self, path: Path) -> None:
         states = [part.state_dict() for part in (self.objective, *self.optimisers)]
@@ -139,15 +144,13 @@ def main() -> None:
         block.compile(dynamic=True)
     sampler = Sampler(arguments.shards, GLYPH_HEIGHT, seed=earlier + run.seen)
     while run.seen < schedule.samples:
-        start, seen_before, tokens, sums = time.monotonic(), run.seen, 0, torch.zeros(4)
-        for batch in sampler.batches(schedule.mix(run.seen)):
-            sums += run.step(batch)
-            tokens += int((batch.targets != IGNORED).sum())
+        start, seen_before = time.monotonic(), run.seen
+        sums = torch.stack([*map(run.step, sampler.updates(schedule.mix(run.seen)))]).sum(0)
         run.save(checkpoint)
         save_objective(arguments.folder / "formula.recto", objective, earlier + run.seen)
         speed = (run.seen - seen_before) / (time.monotonic() - start)
         report = "loss {:.3f}, attention {:.3f}, glyph {:.3f}, wrong tokens {:.2%}"
-        print(f"{run.seen} samples, {speed:.0f}/s:", report.format(*sums / tokens), flush=True)
+        print(f"{run.seen} samples, {speed:.0f}/s:", report.format(*sums / sums[-1]), flush=True)
 
 
 if __name__ == "__main__":

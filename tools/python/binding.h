@@ -1,0 +1,22 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include "recto/io/image.h"
+
+namespace recto::python {
+
+using PixelsIn = nanobind::ndarray<const std::uint8_t, nanobind::c_contig, nanobind::device::cpu>;
+using PixelsOut = nanobind::ndarray<nanobind::numpy, std::uint8_t>;
+
+// Arrays are [height, width] for one channel and [height, width, channels] for more.
+Image image_from_array(const PixelsIn& array);
+PixelsOut array_from_image(Image image);
+
+void bind_formula(nanobind::module_& module);
+void bind_layout(nanobind::module_& module);
+void bind_decode(nanobind::module_& module);
+void bind_model_file(nanobind::module_& module);
+
+}  // namespace recto::python

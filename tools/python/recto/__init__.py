@@ -1,0 +1,1 @@
+"""The C++ image preparation, metrics and model files, for the trainers."""
