@@ -28,11 +28,11 @@ struct Measurement {
   Timing timing;
   Profile profile;  // of one run
   std::optional<double> error;
+  bool is_right = true;
   std::uint64_t checksum = 0;
 
   double operations() const { return 2 * total_cost(profile).multiply_adds; }
   double rate() const { return operations() / timing.best; }
-  bool is_right() const { return error.value_or(0) <= bench::kTolerance; }
 };
 
 double seconds_since(Clock::time_point start) {
@@ -57,12 +57,12 @@ Timing time_runs(Team& team, double seconds, const bench::Step& step) {
 // Operations a second when every thread does nothing but multiply-adds in registers.
 double measure_peak(const BenchOptions& options) {
   constexpr int kRepeats = 100'000;
-  const Kernels& kernels = kernels_for(options.isa);
+  const MicroKernel& kernel = micro_kernel_for(options.isa, options.precision);
   Team team(options.threads);
   const Timing timing = time_runs(team, options.seconds, [&] {
-    team.for_each(team.size(), [&](int /*task*/, int /*thread*/) { kernels.peak_loop(kRepeats); });
+    team.for_each(team.size(), [&](int /*task*/, int /*thread*/) { kernel.peak_loop(kRepeats); });
   });
-  return 2 * kernels.peak_loop(kRepeats) * team.size() / timing.best;
+  return 2 * kernel.peak_loop(kRepeats) * team.size() / timing.best;
 }
 
 Measurement measure(const Case& which, const Backend& backend, const BenchOptions& options) {
@@ -81,6 +81,7 @@ Measurement measure(const Case& which, const Backend& backend, const BenchOption
   if (options.check) {
     result.error = bench::relative_error(
         outputs, bench::run_once(which, *make_reference_backend(), options.threads));
+    result.is_right = *result.error <= bench::tolerance(options.precision);
   }
   return result;
 }
@@ -101,14 +102,15 @@ std::string json_row(const Case& which, const Measurement& result, const BenchOp
                      double peak) {
   std::ostringstream row;
   row << R"({"op":")" << which.op << R"(","shape":")" << which.shape << R"(","use":")" << which.use
-      << R"(","isa":")" << isa_name(options.isa) << R"(","threads":)" << options.threads
+      << R"(","isa":")" << isa_name(options.isa) << R"(","precision":")"
+      << precision_name(options.precision) << R"(","threads":)" << options.threads
       << R"(,"best_ms":)" << result.timing.best * 1e3 << R"(,"median_ms":)"
       << result.timing.median * 1e3 << R"(,"operations":)" << result.operations() << R"(,"gops":)"
       << result.rate() / 1e9 << R"(,"peak_gops":)" << peak / 1e9 << R"(,"share_of_peak":)"
       << result.rate() / peak;
   if (result.error) {
     row << R"(,"error":)" << std::min(*result.error, 1e30) << R"(,"ok":)" << std::boolalpha
-        << result.is_right();
+        << result.is_right;
   }
   row << R"(,"checksum":")" << std::hex << std::setfill('0') << std::setw(16) << result.checksum
       << "\"}\n";
@@ -119,8 +121,8 @@ constexpr int kNameWidth = 48;
 
 std::string table_head(const BenchOptions& options, double peak) {
   std::ostringstream head;
-  head << isa_name(options.isa) << ", fp32, " << options.threads
-       << (options.threads == 1 ? " thread" : " threads") << ": the peak is "
+  head << isa_name(options.isa) << ", " << precision_name(options.precision) << ", "
+       << options.threads << (options.threads == 1 ? " thread" : " threads") << ": the peak is "
        << std::lround(peak / 1e9) << " Gop/s. Winograd convolutions are counted as direct ones.\n\n"
        << std::left << std::setw(kNameWidth) << "case"
        << "   best ms median ms   Gop/s of peak    error\n";
@@ -138,7 +140,7 @@ std::string table_row(const Case& which, const Measurement& result, double peak)
     row << '-' << std::setw(8) << '-';
   }
   if (result.error) row << std::scientific << std::setprecision(1) << std::setw(9) << *result.error;
-  row << (result.is_right() ? "\n" : "  WRONG\n");
+  row << (result.is_right ? "\n" : "  WRONG\n");
   return row.str();
 }
 
@@ -156,13 +158,13 @@ std::string bench_operations() {
 
 bool run_bench(const BenchOptions& options, std::ostream& out) {
   const std::vector<Case> cases = chosen_cases(options);
-  const std::unique_ptr<Backend> backend = make_cpu_backend(options.isa);
+  const std::unique_ptr<Backend> backend = make_cpu_backend(options.isa, options.precision);
   const double peak = measure_peak(options);
 
   bool all_right = true;
   for (const Case& which : cases) {
     const Measurement result = measure(which, *backend, options);
-    all_right = all_right && result.is_right();
+    all_right = all_right && result.is_right;
     if (options.json) {
       out << json_row(which, result, options, peak);
     } else {

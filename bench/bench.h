@@ -15,6 +15,7 @@ struct BenchOptions {
   bool profile = false;  // after each row, where its time went
   bool check = true;     // against the reference, which takes longer than the timing
   Isa isa = best_isa();
+  Precision precision = Precision::kFp32;
   int threads = 1;
   double seconds = 0.2;  // spent timing each case
 };

@@ -122,6 +122,10 @@ std::vector<Case> edge_cases() {
       {"conv_wide", "5x7x6x18"},
       {"patches", "3x9x20x35x2"},
       {"patches", "1x1x4x8x3"},
+      {"patches", "5x5x18x7x2"},
+      {"matmul_add", "5x17x147"},
+      {"matmul_gelu", "4x19x3"},
+      {"matmul", "2x3100x33"},
       // Winograd: every part of a tile, part vectors, one block of tiles and many.
       {"conv", "1x1x16x16x3x1"},
       {"conv", "6x7x17x35x3x1"},
@@ -153,7 +157,7 @@ std::vector<Case> edge_cases() {
   for (int rows = 1; rows <= 7; ++rows) {
     for (const int columns : {1, 4, 7, 8, 12, 15, 16, 17, 32, 41, 48, 63, 64, 80, 147}) {
       cases.push_back(
-          {rows % 2 == 0 ? "matmul" : "matmul_add", shape_of(rows, 1 + columns % 9, columns)});
+          {rows % 2 == 0 ? "matmul" : "matmul_add", shape_of(rows, 1 + columns % 9 * 5, columns)});
     }
   }
   for (const int count : {1, 3, 4, 7, 8, 9, 15, 16, 17, 24, 31, 40, 100}) {

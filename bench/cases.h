@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "recto/bench/trial.h"
+#include "recto/tensor/cpu.h"
 
 // One table of cases serves the tests and the benchmark.
 namespace recto::bench {
 
-// How far any case may be from the reference, by relative_error().
-inline constexpr double kTolerance = 2e-5;
+// How far any case may be from the reference, by relative_error(). In int8 that is the noise of
+// quantising, which builds up over a whole network.
+constexpr double tolerance(Precision precision) {
+  return precision == Precision::kInt8 ? 5e-2 : 2e-5;
+}
 
 struct Case {
   std::string op;

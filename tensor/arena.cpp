@@ -6,7 +6,7 @@
 namespace recto {
 namespace {
 
-constexpr std::size_t kSmallestBlock = std::size_t{1} << 20;
+constexpr std::size_t kSmallestBlock = std::size_t{1} << 18;
 
 }  // namespace
 

@@ -20,16 +20,16 @@ void CpuBackend::self_attention(Workspace& workspace, const Tensor& qkv, int hea
   Team& team = workspace.team();
 
   const auto room_for = [&](int depth, int columns) {
-    const auto floats = static_cast<int>(Panels::packed_size(kernels_, depth, columns));
+    const auto floats = static_cast<int>(Panels::packed_size(kernels_.multiply, depth, columns));
     return workspace.take(Shape::matrix(heads, floats));
   };
   const Temporary key_memory = room_for(size, tokens);
   const Temporary value_memory = room_for(tokens, size);
   const auto keys = [&](int head) {
-    return Panels::packed(kernels_, key_memory.row(head), size, tokens);
+    return Panels::packed(kernels_.multiply, key_memory.row(head), size, tokens);
   };
   const auto values = [&](int head) {
-    return Panels::packed(kernels_, value_memory.row(head), tokens, size);
+    return Panels::packed(kernels_.multiply, value_memory.row(head), tokens, size);
   };
   team.for_each(heads, [&](int head, int /*thread*/) {
     keys(head).fill({0, size}, qkv.data + width + head * size, 1, qkv.channels);
@@ -88,7 +88,7 @@ void CpuBackend::coverage_attention(Workspace& workspace, const AttentionMemory&
                  });
   multiply(workspace.team(), {.left = rows_of(weights.data, positions, positions),
                               .rows = {0, hypotheses},
-                              .right = Panels::in_place(kernels_, memory.values),
+                              .right = Panels::in_place(kernels_.multiply, memory.values),
                               .output = glimpses.data,
                               .output_stride = glimpses.channels});
 }

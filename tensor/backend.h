@@ -5,7 +5,6 @@
 #include <functional>
 #include <memory>
 #include <span>
-#include <string>
 
 #include "recto/tensor/tensor.h"
 
@@ -68,8 +67,6 @@ struct Choice {
 class Backend {
  public:
   virtual ~Backend() = default;
-
-  virtual std::string name() const = 0;
 
   virtual Buffer allocate(std::size_t count) const = 0;
   virtual void upload(std::span<const float> values, const Tensor& target) const = 0;

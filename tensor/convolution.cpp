@@ -5,8 +5,9 @@
 namespace recto {
 namespace {
 
-// The input with `before` zeros above it and to its left, cut or filled out to `size`.
-Temporary pad(Workspace& workspace, const Tensor& input, Extent before, Extent size) {
+// The input with `before` pixels of padding above it and to its left, cut or filled out to `size`.
+Temporary pad(Workspace& workspace, const Tensor& input, Extent before, Extent size,
+              float padding) {
   Temporary padded = workspace.take({size.height, size.width, input.channels});
   const int left = std::min(before.width, size.width);
   const int width = std::min(input.width, size.width - left);
@@ -14,11 +15,11 @@ Temporary pad(Workspace& workspace, const Tensor& input, Extent before, Extent s
     for (int y = lines.begin; y < lines.end; ++y) {
       float* written = padded.pixel(y, 0);
       if (const int source = y - before.height; source >= 0 && source < input.height) {
-        std::fill(written, padded.pixel(y, left), 0.0F);
+        std::fill(written, padded.pixel(y, left), padding);
         written =
             std::copy(input.pixel(source, 0), input.pixel(source, width), padded.pixel(y, left));
       }
-      std::fill(written, padded.pixel(y + 1, 0), 0.0F);
+      std::fill(written, padded.pixel(y + 1, 0), padding);
     }
   });
   return padded;
@@ -37,48 +38,62 @@ Rows windows_of(const Tensor& image, const Window& window, int per_line) {
           .run_stride = line};
 }
 
-Rows rows_of(const Tensor& matrix) {
-  return recto::rows_of(matrix.data, matrix.channels, matrix.channels);
-}
-
 }  // namespace
 
-DirectFilter::DirectFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
-                           std::span<const float> weights, std::span<const float> bias)
+DirectFilter::DirectFilter(const MicroKernel& kernel, const FilterShape& shape, int depth,
+                           std::span<const float> bias)
     : CpuFilter(shape),
-      memory_(pool.allocate(Panels::packed_size(kernels, shape.depth(), shape.outputs))),
-      weights_(Panels::packed(kernels, memory_.get(), shape.depth(), shape.outputs)),
-      bias_(bias.begin(), bias.end()) {
-  const int taps = shape.window.kernel.area();
-  for (int tap = 0; tap < taps; ++tap) {
-    weights_.fill({tap * shape.inputs, (tap + 1) * shape.inputs}, &weights[tap], taps,
-                  shape.depth());
-  }
+      memory_(allocate_on_host(Panels::packed_size(kernel, depth, shape.outputs))),
+      weights_(Panels::packed(kernel, memory_.get(), depth, shape.outputs)),
+      bias_(round_up(shape.outputs, kernel.lanes)) {
+  std::copy(bias.begin(), bias.end(), bias_.begin());
 }
 
-Product DirectFilter::product(const Rows& input, const Epilogue& epilogue,
-                              const Tensor& output) const {
-  return {.left = input,
-          .rows = {0, output.rows()},
-          .right = weights_,
-          .output = output.data,
-          .output_stride = output.channels,
-          .bias = bias_.data(),
-          .shortcut = epilogue.shortcut.data,
-          .activation = epilogue.activation};
+void DirectFilter::multiply_rows(Team& team, const Rows& rows, const Scales& scales,
+                                 const Epilogue& epilogue, const Tensor& output) const {
+  multiply(team, {.left = rows,
+                  .rows = {0, output.rows()},
+                  .right = weights_,
+                  .output = output.data,
+                  .output_stride = output.channels,
+                  .scales = scales,
+                  .bias = bias_.data(),
+                  .shortcut = epilogue.shortcut.data,
+                  .activation = epilogue.activation});
 }
 
-void DirectFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                            const Tensor& output) const {
+void DirectFilter::multiply_windows(Workspace& workspace, const Tensor& image, float padding,
+                                    const Scales& scales, const Epilogue& epilogue,
+                                    const Tensor& output) const {
   const Window& window = shape().window;
   const Extent reach{(output.height - 1) * window.stride.height + window.kernel.height,
                      (output.width - 1) * window.stride.width + window.kernel.width};
   const bool stays_inside =
-      window.padding == Extent{0, 0} && reach.height <= input.height && reach.width <= input.width;
+      window.padding == Extent{0, 0} && reach.height <= image.height && reach.width <= image.width;
   const Temporary padded =
-      stays_inside ? Temporary() : pad(workspace, input, window.padding, reach);
-  const Tensor& image = stays_inside ? input : padded;
-  multiply(workspace.team(), product(windows_of(image, window, output.width), epilogue, output));
+      stays_inside ? Temporary() : pad(workspace, image, window.padding, reach, padding);
+  const Rows windows = windows_of(stays_inside ? image : padded, window, output.width);
+  multiply_rows(workspace.team(), windows, scales, epilogue, output);
+}
+
+FloatFilter::FloatFilter(const Kernels& kernels, const FilterShape& shape,
+                         std::span<const float> values, std::span<const float> bias)
+    : DirectFilter(kernels.multiply, shape, shape.depth(), bias) {
+  const int taps = shape.window.kernel.area();
+  for (int tap = 0; tap < taps; ++tap) {
+    weights().fill({tap * shape.inputs, (tap + 1) * shape.inputs}, &values[tap], taps,
+                   shape.depth());
+  }
+}
+
+void FloatFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+                           const Tensor& output) const {
+  multiply_windows(workspace, input, 0, {}, epilogue, output);
+}
+
+void FloatFilter::apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
+                                const Tensor& output, float* /*scratch*/) const {
+  multiply_rows(team, rows_of(input.data, input.channels, input.channels), {}, epilogue, output);
 }
 
 void feed_forward_in_blocks(Workspace& workspace, const Tensor& input, const DirectFilter& expand,
@@ -92,12 +107,14 @@ void feed_forward_in_blocks(Workspace& workspace, const Tensor& input, const Dir
 
   const auto work = [&](Team& team, Range block, float* scratch) {
     const Tensor hidden{Shape::matrix(block.size(), width), scratch};
-    const Tensor rows = input.slice(block.begin, block.size());
     const Tensor sums = sum.slice(block.begin, block.size());
-    multiply(team, expand.product(rows_of(rows), {.activation = Activation::kGelu}, hidden));
-    multiply(team, contract.product(rows_of(hidden), {.shortcut = sums}, sums));
+    float* spare = hidden.row(block.size());
+    expand.apply_to_rows(team, input.slice(block.begin, block.size()), {Activation::kGelu}, hidden,
+                         spare);
+    contract.apply_to_rows(team, hidden, {.shortcut = sums}, sums, spare);
   };
-  for_each_block(workspace, blocks, blocks.largest() * width, work);
+  const int per_row = width + std::max(expand.scratch_per_row(), contract.scratch_per_row());
+  for_each_block(workspace, blocks, blocks.largest() * per_row, work);
 }
 
 }  // namespace recto

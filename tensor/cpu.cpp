@@ -1,5 +1,9 @@
 #include "recto/tensor/cpu.h"
 
+#ifdef RECTO_HAS_NEON
+#include <sys/auxv.h>
+#endif
+
 #include <array>
 #include <stdexcept>
 #include <string>
@@ -38,6 +42,26 @@ const Kernels* find_kernels(Isa isa) {
   throw std::runtime_error(message);
 }
 
+const Kernels& kernels_for(Isa isa) {
+  const Kernels* kernels = find_kernels(isa);
+  if (kernels == nullptr) refuse(isa_name(isa));
+  return *kernels;
+}
+
+// Early CPUs with AVX-512 or NEON have no dot product, and fall back on slower kernels.
+const IntegerKernels& integer_kernels_for([[maybe_unused]] Isa isa) {
+#ifdef RECTO_HAS_AVX512
+  if (isa == Isa::kAvx512 && __builtin_cpu_supports("avx512vnni")) return avx512::kIntegerKernels;
+#endif
+#ifdef RECTO_HAS_AVX2
+  if (isa != Isa::kScalar) return avx2::kIntegerKernels;
+#endif
+#ifdef RECTO_HAS_NEON
+  if (isa == Isa::kNeon && (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0) return neon::kIntegerKernels;
+#endif
+  return scalar::kIntegerKernels;
+}
+
 }  // namespace
 
 std::string_view isa_name(Isa isa) {
@@ -66,14 +90,25 @@ Isa parse_isa(std::string_view name) {
   refuse(name);
 }
 
-const Kernels& kernels_for(Isa isa) {
-  const Kernels* kernels = find_kernels(isa);
-  if (kernels == nullptr) refuse(isa_name(isa));
-  return *kernels;
+std::string_view precision_name(Precision precision) {
+  return precision == Precision::kInt8 ? "int8" : "fp32";
 }
 
-std::unique_ptr<Backend> make_cpu_backend(Isa isa) {
-  return std::make_unique<CpuBackend>(isa_name(isa), kernels_for(isa));
+Precision parse_precision(std::string_view name) {
+  for (const Precision precision : {Precision::kFp32, Precision::kInt8}) {
+    if (name == precision_name(precision)) return precision;
+  }
+  throw std::runtime_error("the precision must be fp32 or int8, not " + std::string(name));
+}
+
+std::unique_ptr<Backend> make_cpu_backend(Isa isa, Precision precision) {
+  return std::make_unique<CpuBackend>(
+      kernels_for(isa), precision == Precision::kInt8 ? &integer_kernels_for(isa) : nullptr);
+}
+
+const MicroKernel& micro_kernel_for(Isa isa, Precision precision) {
+  const Kernels& kernels = kernels_for(isa);
+  return precision == Precision::kInt8 ? integer_kernels_for(isa).multiply : kernels.multiply;
 }
 
 }  // namespace recto

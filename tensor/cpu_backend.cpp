@@ -4,6 +4,7 @@
 #include <array>
 
 #include "recto/tensor/convolution.h"
+#include "recto/tensor/integer_filter.h"
 #include "recto/tensor/math.h"
 #include "recto/tensor/split.h"
 #include "recto/tensor/winograd.h"
@@ -35,10 +36,13 @@ void choose_largest(const float* logits, std::span<const std::uint8_t> allowed,
 
 std::unique_ptr<Filter> CpuBackend::pack(const FilterShape& shape, std::span<const float> weights,
                                          std::span<const float> bias) const {
-  if (WinogradFilter::suits(shape)) {
-    return std::make_unique<WinogradFilter>(kernels_, pool_, shape, weights, bias);
+  if (integer_kernels_ != nullptr && IntegerFilter::suits(shape)) {
+    return std::make_unique<IntegerFilter>(*integer_kernels_, shape, weights, bias);
   }
-  return std::make_unique<DirectFilter>(kernels_, pool_, shape, weights, bias);
+  if (WinogradFilter::suits(shape)) {
+    return std::make_unique<WinogradFilter>(kernels_, shape, weights, bias);
+  }
+  return std::make_unique<FloatFilter>(kernels_, shape, weights, bias);
 }
 
 void CpuBackend::convolve(Workspace& workspace, const Tensor& input, const Filter& filter,

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "recto/tensor/host_backend.h"
 #include "recto/tensor/kernels/kernels.h"
 
@@ -11,9 +8,9 @@ namespace recto {
 // Cuts each operation into pieces for the cache and the threads, and gives them to the kernels.
 class CpuBackend final : public HostBackend {
  public:
-  CpuBackend(std::string_view name, const Kernels& kernels) : name_(name), kernels_(kernels) {}
-
-  std::string name() const override { return name_; }
+  // Without integer kernels, everything runs in fp32.
+  CpuBackend(const Kernels& kernels, const IntegerKernels* integer_kernels)
+      : kernels_(kernels), integer_kernels_(integer_kernels) {}
 
   std::unique_ptr<Filter> pack(const FilterShape& shape, std::span<const float> weights,
                                std::span<const float> bias) const override;
@@ -40,9 +37,8 @@ class CpuBackend final : public HostBackend {
              std::span<Choice> choices) const override;
 
  private:
-  std::string name_;
   const Kernels& kernels_;
-  mutable WeightPool pool_;
+  const IntegerKernels* integer_kernels_;
 };
 
 }  // namespace recto

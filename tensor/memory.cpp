@@ -7,31 +7,20 @@
 
 namespace recto {
 
+// Huge pages spare the TLB when large weights are streamed. In a virtual machine the first touch of
+// one can take milliseconds, which a small buffer would never win back.
 Buffer allocate_on_host(std::size_t count) {
-  // Huge pages are far quicker to fault in, and spare the TLB when weights are streamed.
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
   const std::size_t bytes = (count + kCacheLine) * sizeof(float);
-  const std::size_t alignment = bytes >= kHugePage ? kHugePage : kCacheLine * sizeof(float);
+  const bool is_huge = bytes >= 4 * kHugePage;
   void* memory = nullptr;
-  if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
+  if (posix_memalign(&memory, is_huge ? kHugePage : kCacheLine * sizeof(float), bytes) != 0) {
+    throw std::bad_alloc();
+  }
 #ifdef MADV_HUGEPAGE
-  if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (is_huge) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
   return {static_cast<float*>(memory), [](float* floats) { std::free(floats); }};
-}
-
-Buffer WeightPool::allocate(std::size_t count) {
-  constexpr std::size_t kBlockSize = std::size_t{8} << 20;
-  if (count > kBlockSize / 4) return allocate_on_host(count);
-
-  const std::lock_guard lock(mutex_);
-  if (block_ == nullptr || used_ + count > kBlockSize) {
-    block_ = allocate_on_host(kBlockSize);
-    used_ = 0;
-  }
-  float* memory = block_.get() + used_;
-  used_ += round_up(static_cast<int>(count), kCacheLine);
-  return {memory, [block = block_](float* /*memory*/) mutable { block.reset(); }};
 }
 
 }  // namespace recto

@@ -1,6 +1,7 @@
 #include "recto/tensor/multiply.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 namespace recto {
@@ -11,15 +12,26 @@ namespace {
 constexpr int kBlockDepth = 768;
 constexpr int kBlockFloats = 80 * 1024;
 
-int block_depth(const Rows& left) {
-  const int depth = left.runs * left.run_length;
-  return depth <= kBlockDepth ? depth
-                              : Split::into_blocks(left.run_length, kBlockDepth, 1).largest();
+constexpr std::array<float, 4 * kCacheLine> kNoBias{};
+
+// Integers are never sliced: their sums cannot wait in an output that may hold the shortcut.
+bool is_sliced(const Product& product) {
+  return product.right.depth() > kBlockDepth && product.scales.rows == nullptr;
+}
+
+Split slices_of_run(const Product& product) {
+  return Split::into_blocks(product.left.run_length, kBlockDepth, 1);
+}
+
+Scales scales_from(const Scales& all, int row, int column) {
+  if (all.rows == nullptr) return all;
+  return {all.rows + row * all.row_step, all.row_step, all.columns + column,
+          all.column_sums + column};
 }
 
 Split row_blocks(const Product& product) {
-  return Split::into_blocks(product.rows.size(), kBlockFloats / block_depth(product.left),
-                            kTileRows);
+  const int depth = is_sliced(product) ? slices_of_run(product).largest() : product.right.depth();
+  return Split::into_blocks(product.rows.size(), kBlockFloats / depth, kTileRows);
 }
 
 // Adds the products of `left`, a slice of the depth that starts at `first`, to part of the output.
@@ -47,12 +59,13 @@ void multiply_slice(const Product& product, const Rows& left, int first, Range r
       next_depth = 0;
     }
 
-    right.kernels().multiply_panel({
+    right.kernel().multiply_panel({
         .left = left,
         .first_row = product.rows.begin + rows.begin,
         .rows = rows.size(),
         .right = right.panel(index, first),
-        .bias = is_first && product.bias != nullptr ? product.bias + column : nullptr,
+        .scales = scales_from(product.scales, rows.begin, column),
+        .bias = is_first && product.bias != nullptr ? product.bias + column : kNoBias.data(),
         .start = start != nullptr ? start + offset : nullptr,
         .output = product.output + offset,
         .output_stride = product.output_stride,
@@ -65,9 +78,9 @@ void multiply_slice(const Product& product, const Rows& left, int first, Range r
 
 void multiply_block(const Product& product, Range rows, Range panels) {
   const Rows& left = product.left;
-  if (product.right.depth() <= kBlockDepth) return multiply_slice(product, left, 0, rows, panels);
+  if (!is_sliced(product)) return multiply_slice(product, left, 0, rows, panels);
 
-  const Split slices = Split::into_blocks(left.run_length, kBlockDepth, 1);
+  const Split slices = slices_of_run(product);
   for (int run = 0; run < left.runs; ++run) {
     for (int part = 0; part < slices.parts(); ++part) {
       Rows slice = left;
@@ -91,29 +104,29 @@ Rows rows_of(const float* data, int columns, std::ptrdiff_t stride) {
           .run_stride = 0};
 }
 
-Panels::Panels(const Kernels& kernels, float* data, int depth, int columns, bool packed)
-    : kernels_(&kernels), data_(data), depth_(depth), columns_(columns), packed_(packed) {
+Panels::Panels(const MicroKernel& kernel, float* data, int depth, int columns, bool packed)
+    : kernel_(&kernel), data_(data), depth_(depth), columns_(columns), packed_(packed) {
   // Five vectors are better cut as 3 + 2 than as 4 + 1: a narrow tile cannot keep the CPU busy.
-  const int vectors = divide_up(columns, kernels.lanes);
-  width_ = divide_up(vectors, divide_up(vectors, kernels.panel_vectors)) * kernels.lanes;
+  const int vectors = divide_up(columns, kernel.lanes);
+  width_ = divide_up(vectors, divide_up(vectors, kernel.panel_vectors)) * kernel.lanes;
 }
 
-Panels Panels::packed(const Kernels& kernels, float* data, int depth, int columns) {
-  return {kernels, data, depth, columns, true};
+Panels Panels::packed(const MicroKernel& kernel, float* data, int depth, int columns) {
+  return {kernel, data, depth, columns, true};
 }
 
-std::size_t Panels::packed_size(const Kernels& kernels, int depth, int columns) {
-  return static_cast<std::size_t>(depth) * round_up(columns, kernels.lanes);
+std::size_t Panels::packed_size(const MicroKernel& kernel, int depth, int columns) {
+  return static_cast<std::size_t>(depth) * round_up(columns, kernel.lanes);
 }
 
-Panels Panels::in_place(const Kernels& kernels, const Tensor& matrix) {
-  return {kernels, matrix.data, matrix.rows(), matrix.channels, false};
+Panels Panels::in_place(const MicroKernel& kernel, const Tensor& matrix) {
+  return {kernel, matrix.data, matrix.rows(), matrix.channels, false};
 }
 
 Panel Panels::panel(int index, int first_row) const {
   const std::ptrdiff_t column = first_column(index);
   const int columns = std::min(width_, columns_ - first_column(index));
-  const int stride = packed_ ? round_up(columns, kernels_->lanes) : columns_;
+  const int stride = packed_ ? round_up(columns, kernel_->lanes) : columns_;
   const float* top = data_ + (packed_ ? column * depth_ : column);
   return {top + static_cast<std::ptrdiff_t>(first_row) * stride, columns, stride};
 }

@@ -16,16 +16,16 @@ class Panels {
  public:
   // Each panel is stored whole, row after row, in the order that the micro-kernel reads it. The
   // values are at `data`, which has room for packed_size() floats.
-  static Panels packed(const Kernels& kernels, float* data, int depth, int columns);
-  static std::size_t packed_size(const Kernels& kernels, int depth, int columns);
+  static Panels packed(const MicroKernel& kernel, float* data, int depth, int columns);
+  static std::size_t packed_size(const MicroKernel& kernel, int depth, int columns);
   // A matrix as it lies, for one that is too short-lived to pack.
-  static Panels in_place(const Kernels& kernels, const Tensor& matrix);
+  static Panels in_place(const MicroKernel& kernel, const Tensor& matrix);
 
   // Packs source[k * row_stride + j * column_stride] as row rows.begin + k, column j.
   void fill(Range rows, const float* source, std::ptrdiff_t row_stride,
             std::ptrdiff_t column_stride) const;
 
-  const Kernels& kernels() const { return *kernels_; }
+  const MicroKernel& kernel() const { return *kernel_; }
   int depth() const { return depth_; }
   int columns() const { return columns_; }
   int count() const { return divide_up(columns_, width_); }
@@ -33,9 +33,9 @@ class Panels {
   Panel panel(int index, int first_row = 0) const;
 
  private:
-  Panels(const Kernels& kernels, float* data, int depth, int columns, bool packed);
+  Panels(const MicroKernel& kernel, float* data, int depth, int columns, bool packed);
 
-  const Kernels* kernels_;
+  const MicroKernel* kernel_;
   float* data_;
   int depth_;
   int columns_;
@@ -51,7 +51,8 @@ struct Product {
   Panels right;
   float* output;
   std::ptrdiff_t output_stride;
-  const float* bias = nullptr;
+  Scales scales{};              // for integers
+  const float* bias = nullptr;  // padded to whole vectors
   const float* shortcut = nullptr;
   Activation activation = Activation::kNone;
   // The first panel of the product that follows, if there is one of the same shape.

@@ -94,8 +94,6 @@ class PlainFilter : public Filter {
 
 class ReferenceBackend final : public HostBackend {
  public:
-  std::string name() const override { return "reference"; }
-
   std::unique_ptr<Filter> pack(const FilterShape& shape, std::span<const float> weights,
                                std::span<const float> bias) const override {
     return std::make_unique<PlainFilter>(shape, weights, bias);

@@ -29,20 +29,22 @@ bool WinogradFilter::suits(const FilterShape& shape) {
   return shape.window == kSameSize3x3 && std::min(shape.inputs, shape.outputs) >= kFewestChannels;
 }
 
-WinogradFilter::WinogradFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
+WinogradFilter::WinogradFilter(const Kernels& kernels, const FilterShape& shape,
                                std::span<const float> weights, std::span<const float> bias)
     : CpuFilter(shape),
       kernels_(kernels),
-      plane_size_(plane_stride(Panels::packed_size(kernels, shape.inputs, shape.outputs))),
-      weights_(pool.allocate(kWinogradPlanes * plane_size_)),
+      plane_size_(plane_stride(Panels::packed_size(kernels.multiply, shape.inputs, shape.outputs))),
+      weights_(allocate_on_host(kWinogradPlanes * plane_size_)),
       bias_(bias.begin(), bias.end()),
       zero_pixel_(shape.inputs) {
   // Each tap is packed into one of the first nine planes, and transformed where it lies.
   for (int tap = 0; tap < kTaps; ++tap) {
-    Panels::packed(kernels, weights_.get() + tap * plane_size_, shape.inputs, shape.outputs)
+    Panels::packed(kernels.multiply, weights_.get() + tap * plane_size_, shape.inputs,
+                   shape.outputs)
         .fill({0, shape.inputs}, &weights[tap], kTaps, shape.depth());
   }
-  const auto count = static_cast<int>(Panels::packed_size(kernels, shape.inputs, shape.outputs));
+  const auto count =
+      static_cast<int>(Panels::packed_size(kernels.multiply, shape.inputs, shape.outputs));
   kernels.winograd_filter(weights_.get(), plane_size_, count, weights_.get(), plane_size_);
 }
 
@@ -65,7 +67,7 @@ void WinogradFilter::multiply_plane(int plane, int tiles, Planes inputs, Planes 
   float* weights = weights_.get() + plane * plane_size_;
   multiply({.left = rows_of(inputs.data + plane * inputs.stride, shape().inputs, shape().inputs),
             .rows = {0, tiles},
-            .right = Panels::packed(kernels_, weights, shape().inputs, shape().outputs),
+            .right = Panels::packed(kernels_.multiply, weights, shape().inputs, shape().outputs),
             .output = products.data + plane * products.stride,
             .output_stride = shape().outputs,
             .upcoming = plane + 1 < kWinogradPlanes ? weights + plane_size_ : nullptr});

@@ -15,8 +15,8 @@ class WinogradFilter : public CpuFilter {
   // Depends on the layer alone, since the two algorithms round differently.
   static bool suits(const FilterShape& shape);
 
-  WinogradFilter(const Kernels& kernels, WeightPool& pool, const FilterShape& shape,
-                 std::span<const float> weights, std::span<const float> bias);
+  WinogradFilter(const Kernels& kernels, const FilterShape& shape, std::span<const float> weights,
+                 std::span<const float> bias);
 
   void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
                 const Tensor& output) const override;

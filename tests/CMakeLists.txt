@@ -51,7 +51,7 @@ recto_tests(engine USES bench SOURCES
 foreach(isa avx2 avx512)
   if(TARGET recto_kernels_${isa})
     add_test(NAME ${isa}_symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DISA=${isa}
-             "-DOBJECT=$<TARGET_OBJECTS:recto_kernels_${isa}>"
+             "-DOBJECTS=$<TARGET_OBJECTS:recto_kernels_${isa}>"
              -P "${CMAKE_CURRENT_SOURCE_DIR}/tensor/kernel_symbols.cmake")
   endif()
 endforeach()

@@ -9,10 +9,7 @@
 namespace recto::RECTO_ISA {
 
 const Kernels kKernels = {
-    .lanes = kLanes,
-    .panel_vectors = kPanelVectors,
-    .multiply_panel = multiply_panel,
-    .peak_loop = peak_loop,
+    .multiply = micro_kernel<FloatArithmetic>(),
     .winograd_filter = winograd_filter,
     .winograd_input = winograd_input,
     .winograd_output = winograd_output,

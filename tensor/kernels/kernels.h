@@ -28,13 +28,28 @@ struct Panel {
   int stride;
 };
 
+// Eight-bit values stand for (value - zero) * scale.
+struct Quantisation {
+  float scale;
+  int zero;
+};
+
+// What turns a product of integers back into floats.
+struct Scales {
+  const Quantisation* rows = nullptr;
+  int row_step = 0;  // 0 if all rows share the first quantisation
+  const float* columns = nullptr;
+  const int* column_sums = nullptr;
+};
+
 // output = activation(bias + start + left * right), for some rows of the left side.
 struct PanelProduct {
   Rows left;
   int first_row;
   int rows;
   Panel right;
-  const float* bias;   // may be null
+  Scales scales;       // for integers only; starts at the first row and the panel's first column
+  const float* bias;   // read in whole vectors
   const float* start;  // may be null, or the output; has the output's stride
   float* output;
   std::ptrdiff_t output_stride;
@@ -77,13 +92,16 @@ struct SumOfExponentials {
   float sum;
 };
 
-struct Kernels {
+struct MicroKernel {
   int lanes;          // floats in a vector
   int panel_vectors;  // the widest panel that the registers hold
-
   void (*multiply_panel)(const PanelProduct& product);
   // Runs nothing but multiply-adds, and returns how many.
   double (*peak_loop)(int repeats);
+};
+
+struct Kernels {
+  MicroKernel multiply;
 
   void (*winograd_filter)(const float* taps, std::ptrdiff_t tap_stride, int count, float* planes,
                           std::ptrdiff_t plane_stride);
@@ -109,18 +127,37 @@ struct Kernels {
                     float* hidden);
 };
 
+// Integers travel in 32-bit words, each of which holds a few neighbours in depth. To the code that
+// packs, pads and blocks a product, a word is just another float.
+struct IntegerKernels {
+  MicroKernel multiply;
+  int values_per_word;
+
+  // Fits the range of the values, and zero, into 0 to 255.
+  Quantisation (*fit)(const float* values, int count);
+  // Each row becomes whole words. `step` is as Scales::row_step.
+  void (*quantise_rows)(const float* values, int rows, int count, const Quantisation* quantisations,
+                        int step, float* words);
+  // Fits one output's weights into -127 to 127, and gives their scale and their sum.
+  void (*quantise_weights)(const float* weights, int count, float* words, float* scale, int* sum);
+};
+
 // Each exists only in builds for its kind of CPU.
 namespace scalar {
 extern const Kernels kKernels;
-}
+extern const IntegerKernels kIntegerKernels;
+}  // namespace scalar
 namespace avx2 {
 extern const Kernels kKernels;
-}
+extern const IntegerKernels kIntegerKernels;
+}  // namespace avx2
 namespace avx512 {
 extern const Kernels kKernels;
-}
+extern const IntegerKernels kIntegerKernels;
+}  // namespace avx512
 namespace neon {
 extern const Kernels kKernels;
-}
+extern const IntegerKernels kIntegerKernels;
+}  // namespace neon
 
 }  // namespace recto

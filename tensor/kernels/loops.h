@@ -7,6 +7,8 @@
 namespace recto::RECTO_ISA {
 
 struct AllLanes {
+  static constexpr int count = kLanes;
+
   Vec load(const float* source) const { return RECTO_ISA::load(source); }
   void store(float* target, Vec value) const { RECTO_ISA::store(target, value); }
 };

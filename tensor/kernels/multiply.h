@@ -55,72 +55,87 @@ class Prefetcher {
 template <int kRows, int kVectors>
 class Tile {
  public:
-  RECTO_INLINE Tile(const PanelProduct& product, int row)
+  RECTO_INLINE Tile(const PanelProduct& product, int row, RowCursor& cursor)
       : product_(product),
         offset_(row * product.output_stride),
         last_lanes_(product.right.columns - (kVectors - 1) * kLanes) {
-    RECTO_UNROLL for (int v = 0; v < kVectors; ++v) {
-      const Vec bias = product.bias != nullptr ? read(product.bias, v) : Vec(0.0F);
-      RECTO_UNROLL for (int r = 0; r < kRows; ++r) sums_[r][v] = bias;
-    }
-    if (product.start == nullptr) return;
+    RECTO_UNROLL for (int r = 0; r < kRows; ++r) left_[r] = cursor.next();
+  }
+
+  // Calls visit(sum, row, column) for each vector of sums.
+  template <class Visit>
+  RECTO_INLINE void for_each(Visit visit) {
     RECTO_UNROLL for (int r = 0; r < kRows; ++r) {
-      const float* start = product.start + offset_ + r * product.output_stride;
-      RECTO_UNROLL for (int v = 0; v < kVectors; ++v) sums_[r][v] += read(start, v);
+      RECTO_UNROLL for (int v = 0; v < kVectors; ++v) visit(sums_[r][v], r, v * kLanes);
     }
   }
 
-  RECTO_INLINE void accumulate(RowCursor& cursor, Prefetcher& prefetcher) {
-    const float* left[kRows];
-    RECTO_UNROLL for (int r = 0; r < kRows; ++r) left[r] = cursor.next();
+  RECTO_INLINE void add_start() {
+    if (product_.start == nullptr) return;
+    const float* start = product_.start + offset_;
+    for_each([&, stride = product_.output_stride](Vec& sum, int row, int column) {
+      const float* source = start + row * stride + column;
+      sum += is_whole(column) ? load(source) : load_first(source, last_lanes_);
+    });
+  }
 
+  template <class Arithmetic>
+  RECTO_INLINE void add_products(Prefetcher& prefetcher) {
     const Rows& layout = product_.left;
     const float* right = product_.right.data;
     for (int run = 0; run < layout.runs; ++run) {
       const std::ptrdiff_t begin = run * layout.run_stride;
       for (std::ptrdiff_t k = begin; k != begin + layout.run_length; ++k) {
-        Vec weights[kVectors];
-        RECTO_UNROLL for (int v = 0; v < kVectors; ++v) weights[v] = load(right + v * kLanes);
-        RECTO_UNROLL for (int r = 0; r < kRows; ++r) {
-          const Vec value(left[r][k]);
-          RECTO_UNROLL for (int v = 0; v < kVectors; ++v) {
-            sums_[r][v] = fma(value, weights[v], sums_[r][v]);
-          }
-        }
+        for_each([&](Vec& sum, int row, int column) {
+          sum = Arithmetic::multiply_add(Vec(left_[row][k]), load(right + column), sum);
+        });
         right += product_.right.stride;
         prefetcher.step();
       }
     }
   }
 
-  RECTO_INLINE void write() const {
+  RECTO_INLINE void write() {
     float* output = product_.output + offset_;
-    const std::ptrdiff_t stride = product_.output_stride;
-    RECTO_UNROLL for (int r = 0; r < kRows; ++r) {
-      RECTO_UNROLL for (int v = 0; v < kVectors; ++v) {
-        float* target = output + r * stride + v * kLanes;
-        is_whole(v) ? store(target, sums_[r][v]) : store_first(target, last_lanes_, sums_[r][v]);
-      }
-    }
+    for_each([&, stride = product_.output_stride](Vec& sum, int row, int column) {
+      float* target = output + row * stride + column;
+      is_whole(column) ? store(target, sum) : store_first(target, last_lanes_, sum);
+    });
   }
 
  private:
-  RECTO_INLINE bool is_whole(int v) const { return v < kVectors - 1 || last_lanes_ == kLanes; }
-  RECTO_INLINE Vec read(const float* row, int v) const {
-    return is_whole(v) ? load(row + v * kLanes) : load_first(row + v * kLanes, last_lanes_);
+  RECTO_INLINE bool is_whole(int column) const {
+    return column < (kVectors - 1) * kLanes || last_lanes_ == kLanes;
   }
 
   const PanelProduct& product_;
   std::ptrdiff_t offset_;
   int last_lanes_;
+  const float* left_[kRows];
   Vec sums_[kRows][kVectors];
+};
+
+struct FloatArithmetic {
+  static constexpr int kValuesPerWord = 1;
+
+  RECTO_INLINE static Vec multiply_add(Vec value, Vec weights, Vec sum) {
+    return fma(value, weights, sum);
+  }
+
+  template <class Tile>
+  RECTO_INLINE static void compute(Tile& tile, const PanelProduct& product, int /*first_row*/,
+                                   Prefetcher& prefetcher) {
+    tile.for_each([&](Vec& sum, int /*row*/, int column) { sum = load(product.bias + column); });
+    tile.add_start();
+    tile.template add_products<FloatArithmetic>(prefetcher);
+  }
 };
 
 // A pass of its own over a tile that is still in the first-level cache: with the registers free
 // again, the activation's constants fit in them.
 template <Activation kActivation>
-[[gnu::noinline, gnu::flatten]] void activate_rows(float* output, std::ptrdiff_t stride, int rows,
-                                                   int columns) {
+[[gnu::noinline, gnu::flatten]] static void activate_rows(float* output, std::ptrdiff_t stride,
+                                                          int rows, int columns) {
   for (int r = 0; r < rows; ++r, output += stride) {
     for_each_vector(columns, [&](int i, auto lanes) {
       lanes.store(output + i, activate(kActivation, lanes.load(output + i)));
@@ -129,12 +144,13 @@ template <Activation kActivation>
 }
 
 // Takes as many tiles of kRows rows as there are from `row` on, and leaves the rest to lower tiles.
-template <int kRows, int kVectors>
-void multiply_tiles(const PanelProduct& product, int row, Prefetcher prefetcher) {
+template <class Arithmetic, int kRows, int kVectors>
+[[gnu::noinline, gnu::flatten]] void multiply_tiles(const PanelProduct& product, int row,
+                                                    Prefetcher prefetcher) {
   RowCursor cursor(product.left, product.first_row + row);
   for (; row + kRows <= product.rows; row += kRows) {
-    Tile<kRows, kVectors> tile(product, row);
-    tile.accumulate(cursor, prefetcher);
+    Tile<kRows, kVectors> tile(product, row, cursor);
+    Arithmetic::compute(tile, product, row, prefetcher);
     tile.write();
 
     float* output = product.output + row * product.output_stride;
@@ -145,36 +161,43 @@ void multiply_tiles(const PanelProduct& product, int row, Prefetcher prefetcher)
     }
   }
   if constexpr (kRows > 1) {
-    if (row < product.rows) multiply_tiles<kRows - 1, kVectors>(product, row, prefetcher);
+    if (row < product.rows)
+      multiply_tiles<Arithmetic, kRows - 1, kVectors>(product, row, prefetcher);
   }
 }
 
-template <int kVectors = kPanelVectors>
-void multiply_panel(const PanelProduct& product) {
+template <class Arithmetic, int kVectors = kPanelVectors>
+RECTO_KERNEL void multiply_panel(const PanelProduct& product) {
   if constexpr (kVectors > 1) {
     if (product.right.columns <= (kVectors - 1) * kLanes) {
-      return multiply_panel<kVectors - 1>(product);
+      return multiply_panel<Arithmetic, kVectors - 1>(product);
     }
   }
-  multiply_tiles<kTileRows, kVectors>(product, 0, Prefetcher(product));
+  multiply_tiles<Arithmetic, kTileRows, kVectors>(product, 0, Prefetcher(product));
 }
 
 // The micro-kernel's arithmetic with none of its loads: what `recto bench` calls the peak.
-inline double peak_loop(int repeats) {
+template <class Arithmetic>
+RECTO_KERNEL double peak_loop(int repeats) {
   constexpr int kChains = kRegisters * 3 / 4;
-  volatile float opaque = 0.5F;  // keeps the compiler from working the result out, or dropping it
+  volatile float opaque = 0;  // keeps the compiler from working the result out, or dropping it
   const Vec factor(static_cast<float>(opaque));
   Vec sums[kChains];
-  for (Vec& sum : sums) sum = Vec(static_cast<float>(opaque));
+  RECTO_UNROLL for (Vec& sum : sums) sum = Vec(static_cast<float>(opaque));
   for (int i = 0; i < repeats; ++i) {
-    RECTO_UNROLL for (Vec& sum : sums) sum = fma(factor, factor, sum);
+    RECTO_UNROLL for (Vec& sum : sums) sum = Arithmetic::multiply_add(sum, factor, sum);
   }
   Vec total(0.0F);
-  for (const Vec& sum : sums) total += sum;
+  RECTO_UNROLL for (const Vec& sum : sums) total += sum;
   float lanes[kLanes];
   store(lanes, total);
   for (const float lane : lanes) opaque = lane;
-  return static_cast<double>(repeats) * kChains * kLanes;
+  return static_cast<double>(repeats) * kChains * kLanes * Arithmetic::kValuesPerWord;
+}
+
+template <class Arithmetic>
+constexpr MicroKernel micro_kernel() {
+  return {kLanes, kPanelVectors, multiply_panel<Arithmetic>, peak_loop<Arithmetic>};
 }
 
 }  // namespace recto::RECTO_ISA

@@ -64,7 +64,7 @@ TEST_CASE("the HVT computes what its authors' code does, in the same bytes every
 }
 
 TEST_CASE("a hypothesis scores the same in a beam as it does alone") {
-  const auto backend = make_cpu_backend();
+  const auto backend = make_cpu_backend(best_isa(), GENERATE(Precision::kFp32, Precision::kInt8));
   Context context(*backend);
   const Image image = read_image(reference("case2/image.png"));
   const std::vector<Hypothesis> found =

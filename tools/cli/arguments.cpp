@@ -19,6 +19,7 @@ struct BenchCommand {
 
 int run(BenchCommand& command) {
   command.options.isa = parse_isa(command.engine.isa);
+  if (command.engine.precision == "int8") command.options.precision = Precision::kInt8;
   command.options.threads = command.engine.threads;
   return run_bench(command.options, std::cout) ? kAllRead : kSomeFailed;
 }
@@ -67,8 +68,7 @@ CLI::Option* add_choice(CLI::App& parser, const std::string& name, std::string& 
 }
 
 void add_computing(CLI::App& parser, EngineOptions& engine) {
-  // Each has one value so far, which a script may state.
-  static std::string precision;
+  // It has one value so far, which a script may state.
   static std::string device;
   add_count(parser, "--threads", engine.threads, 1024,
             "Default: the cores that this process may use")
@@ -76,7 +76,8 @@ void add_computing(CLI::App& parser, EngineOptions& engine) {
   add_text(parser, "--isa", engine.isa, "NAME",
            "Kernels: auto (default), scalar, avx2, avx512 or neon")
       ->group(kComputing);
-  add_choice(parser, "--precision", precision, {"fp32"}, "Arithmetic")->group(kComputing);
+  add_choice(parser, "--precision", engine.precision, {"fp32", "int8"},
+             "Arithmetic. Default: what the model file names");
   add_choice(parser, "--device", device, {"cpu"}, "Where the network runs")->group(kComputing);
 }
 

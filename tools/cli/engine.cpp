@@ -7,7 +7,7 @@
 
 #include "progress.h"
 #include "recto/io/record.h"
-#include "recto/tensor/cpu.h"
+#include "recto/models/field.h"
 
 namespace recto::cli {
 namespace {
@@ -20,6 +20,19 @@ std::filesystem::path choose_model(const std::string& given, const std::string& 
                              ": put it there, or name a model with --model");
   }
   return path;
+}
+
+Precision choose_precision(const std::string& given, const ModelFile& file) {
+  if (!given.empty()) return parse_precision(given);
+  const Field header(file.header());
+  const bool is_int8 = header.has("precision") && header["precision"].choice({"fp32", "int8"}) == 1;
+  return is_int8 ? Precision::kInt8 : Precision::kFp32;
+}
+
+double files_done_after(const Page& page) {
+  const bool in_book = page.number > 0 && page.error.empty();
+  return static_cast<double>(page.file_index) +
+         (in_book ? static_cast<double>(page.number) / page.document->page_count() : 1);
 }
 
 Image decode(const Page& page, const DecodeOptions& options, Profile* profile) {
@@ -57,9 +70,10 @@ void refuse_to_replace(const std::string& path, bool force) {
 
 Engine::Engine(const EngineOptions& options, const std::string& task)
     : options_(options),
-      backend_(make_cpu_backend(parse_isa(options.isa))),
       path_(choose_model(options.model, task)),
-      file_(ModelFile::open(path_)) {
+      file_(ModelFile::open(path_)),
+      precision_(about_file(path_, [&] { return choose_precision(options.precision, file_); })),
+      backend_(make_cpu_backend(parse_isa(options.isa), precision_)) {
   if (!task.empty() && file_.task() != task) {
     throw std::runtime_error(path_.string() + " is a " + file_.task() + " model, not a " + task +
                              " model");
@@ -89,7 +103,7 @@ int Engine::for_each_page(const PageSource& pages, const PageWork& work) const {
     context.record_in(options_.profile ? &profile : nullptr);
     const Delivery delivery = attempt(context, page, options_.profile ? &profile : nullptr);
     context.record_in(nullptr);
-    return [&, delivery, profile, files_done = page.file_index + 1] {
+    return [&, delivery, profile, files_done = files_done_after(page)] {
       if (output_shares_terminal) progress.hide();
       delivery();
       progress.show(files_done);

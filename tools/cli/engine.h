@@ -9,6 +9,7 @@
 #include "pages.h"
 #include "recto/io/file.h"
 #include "recto/io/model_file.h"
+#include "recto/tensor/cpu.h"
 #include "workers.h"
 
 namespace recto::cli {
@@ -42,6 +43,7 @@ class Engine {
 
   const ModelFile& file() const { return file_; }
   const std::filesystem::path& path() const { return path_; }
+  Precision precision() const { return precision_; }
   Backend& backend() const { return *backend_; }
 
   // Builds a FormulaReader or a LayoutClassifier, naming the file in any failure.
@@ -55,9 +57,10 @@ class Engine {
 
  private:
   EngineOptions options_;
-  std::unique_ptr<Backend> backend_;
   std::filesystem::path path_;
   ModelFile file_;
+  Precision precision_;
+  std::unique_ptr<Backend> backend_;
 };
 
 }  // namespace recto::cli

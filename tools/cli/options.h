@@ -13,6 +13,7 @@ enum ExitStatus { kAllRead = 0, kSomeFailed = 1, kCouldNotRun = 2 };
 struct EngineOptions {
   std::string model;  // empty for the shipped one
   std::string isa = "auto";
+  std::string precision;  // empty for the model file's
   int threads = default_thread_count();
   int batch = 1;
   bool profile = false;

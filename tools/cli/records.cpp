@@ -23,9 +23,11 @@ Provenance provenance_of(const Engine& engine, const InputOptions& input, Record
                         {"build", kMinimalBuild ? "minimal" : "full"},
                         {"command", engine.file().task()},
                         {"model_checksum", engine.file().checksum()},
-                        {"precision", "fp32"},
+                        {"precision", std::string(precision_name(engine.precision()))},
                         {"format", kStyleNames.at(static_cast<std::size_t>(style))},
                         {"shard", input.shard}};
+  // Such a record does not say which file it is about.
+  if (style == RecordStyle::kAnswer) provenance.emplace_back("path", input.paths.front());
   provenance.insert(provenance.end(), settings.begin(), settings.end());
   return provenance;
 }

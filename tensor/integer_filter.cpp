@@ -1,0 +1,88 @@
+#include "recto/tensor/integer_filter.h"
+
+#include <array>
+#include <limits>
+#include <new>
+
+namespace recto {
+
+bool IntegerFilter::suits(const FilterShape& shape) {
+  // A first layer has little work to save, and the most accuracy to lose.
+  constexpr int kFewestInputs = 16;
+  constexpr int kDeepest = std::numeric_limits<int>::max() / (255 * 127);
+  return shape.inputs >= kFewestInputs && shape.depth() <= kDeepest;
+}
+
+IntegerFilter::IntegerFilter(const IntegerKernels& kernels, const FilterShape& shape,
+                             std::span<const float> values, std::span<const float> bias)
+    : DirectFilter(kernels.multiply, shape,
+                   shape.window.kernel.area() * divide_up(shape.inputs, kernels.values_per_word),
+                   bias),
+      kernels_(kernels),
+      column_scales_(round_up(shape.outputs, kernels.multiply.lanes)),
+      column_sums_(column_scales_.size()) {
+  const int taps = shape.window.kernel.area();
+  const int depth = weights().depth();
+  const int per_tap = words_per_pixel() * kernels.values_per_word;
+  std::vector<float> column(taps * per_tap);  // one output's weights, in the order of a window
+  std::vector<float> words(static_cast<std::size_t>(shape.outputs) * depth);
+  for (std::size_t output = 0; output < bias.size(); ++output) {
+    const float* source = &values[output * shape.depth()];
+    for (int tap = 0; tap < taps; ++tap) {
+      for (int input = 0; input < shape.inputs; ++input) {
+        column[tap * per_tap + input] = source[input * taps + tap];
+      }
+    }
+    kernels.quantise_weights(column.data(), taps * per_tap, &words[output * depth],
+                             &column_scales_[output], &column_sums_[output]);
+  }
+  weights().fill({0, depth}, words.data(), 1, depth);
+}
+
+int IntegerFilter::words_per_pixel() const {
+  return divide_up(shape().inputs, kernels_.values_per_word);
+}
+
+int IntegerFilter::scratch_per_row() const {
+  return words_per_pixel() + static_cast<int>(sizeof(Quantisation)) / 4;
+}
+
+Scales IntegerFilter::scales(const Quantisation* rows, int row_step) const {
+  return {rows, row_step, column_scales_.data(), column_sums_.data()};
+}
+
+void IntegerFilter::apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
+                                  const Tensor& output, float* scratch) const {
+  const Tensor words{Shape::matrix(input.rows(), words_per_pixel()), scratch};
+  auto* quantisations = new (words.row(words.rows())) Quantisation[input.rows()];
+  for_each_range(team, input.rows(), input.size(), [&](Range rows) {
+    for (int row = rows.begin; row < rows.end; ++row) {
+      quantisations[row] = kernels_.fit(input.row(row), input.channels);
+    }
+    kernels_.quantise_rows(input.row(rows.begin), rows.size(), input.channels,
+                           quantisations + rows.begin, 1, words.row(rows.begin));
+  });
+  multiply_rows(team, rows_of(words.data, words.channels, words.channels), scales(quantisations, 1),
+                epilogue, output);
+}
+
+void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+                             const Tensor& output) const {
+  if (shape().window == Window{}) {
+    const Temporary scratch = workspace.take(Shape::matrix(input.rows(), scratch_per_row()));
+    return apply_to_rows(workspace.team(), input, epilogue, output, scratch.data);
+  }
+
+  const Quantisation whole = kernels_.fit(input.data, static_cast<int>(input.size()));
+  const Temporary words = workspace.take({input.height, input.width, words_per_pixel()});
+  for_each_range(workspace.team(), input.rows(), input.size(), [&](Range rows) {
+    kernels_.quantise_rows(input.row(rows.begin), rows.size(), input.channels, &whole, 0,
+                           words.row(rows.begin));
+  });
+  constexpr std::array<float, 4> kZeros{};
+  float padding = 0;
+  kernels_.quantise_rows(kZeros.data(), 1, kernels_.values_per_word, &whole, 0, &padding);
+  multiply_windows(workspace, words, padding, scales(&whole, 0), epilogue, output);
+}
+
+}  // namespace recto

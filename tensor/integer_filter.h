@@ -1,0 +1,36 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "recto/tensor/convolution.h"
+
+namespace recto {
+
+// A direct convolution in int8. Weights have a scale for each output. The input is quantised as it
+// arrives, so no calibration is needed: each row on its own for a linear layer, which keeps one
+// hypothesis from bearing on another, and the whole image at once for any other window. Biases,
+// shortcuts and outputs stay in fp32.
+class IntegerFilter final : public DirectFilter {
+ public:
+  static bool suits(const FilterShape& shape);
+
+  IntegerFilter(const IntegerKernels& kernels, const FilterShape& shape,
+                std::span<const float> values, std::span<const float> bias);
+
+  void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+                const Tensor& output) const override;
+  void apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
+                     const Tensor& output, float* scratch) const override;
+  int scratch_per_row() const override;
+
+ private:
+  int words_per_pixel() const;
+  Scales scales(const Quantisation* rows, int row_step) const;
+
+  const IntegerKernels& kernels_;
+  std::vector<float> column_scales_;
+  std::vector<int> column_sums_;
+};
+
+}  // namespace recto

@@ -1,0 +1,108 @@
+// The int8 kernels, compiled once for each instruction set. Sums of integers are exact in any
+// order, so instruction sets are free to store and group the values as suits them.
+#include "recto/tensor/kernels/kernels.h"
+#include "recto/tensor/kernels/multiply.h"
+#include "recto/tensor/kernels/simd_integer.h"
+
+namespace recto::RECTO_ISA {
+namespace {
+
+struct IntegerArithmetic {
+  static constexpr int kValuesPerWord = 4 / sizeof(Value);
+
+  // A tile's registers hold integers until the last product has been added.
+  RECTO_INLINE static Vec multiply_add(Vec values, Vec weights, Vec sum) {
+    return from_bits(dot(to_bits(values), to_bits(weights), to_bits(sum)));
+  }
+
+  // The sum of (value - zero) * weight is the sum of value * weight, less zero * the weights' sum.
+  template <class Tile>
+  RECTO_INLINE static void compute(Tile& tile, const PanelProduct& product, int first_row,
+                                   Prefetcher& prefetcher) {
+    const Scales& scales = product.scales;
+    const auto of_row = [&](int row) { return scales.rows[(first_row + row) * scales.row_step]; };
+    tile.for_each([&](Vec& sum, int row, int column) {
+      const Bits minus_zero(static_cast<std::uint32_t>(-of_row(row).zero - kValueShift));
+      sum = from_bits(minus_zero * load_bits(scales.column_sums + column));
+    });
+    tile.template add_products<IntegerArithmetic>(prefetcher);
+    tile.for_each([&](Vec& sum, int row, int column) {
+      const Vec scale = Vec(of_row(row).scale) * load(scales.columns + column);
+      sum = fma(to_float(to_bits(sum)), scale, load(product.bias + column));
+    });
+    tile.add_start();
+  }
+};
+
+// Keeps a scale's reciprocal finite when all the values are zero.
+constexpr float kSmallestRange = 1e-30F;
+
+RECTO_INLINE float largest_or_zero(const float* values, int count, float sign) {
+  return reduce(
+      count, 0,
+      [&](Vec largest, int i, auto lanes) {
+        return max(largest, lanes.load(values + i) * Vec(sign));
+      },
+      [](Vec a, Vec b) { return max(a, b); });
+}
+
+// target = round(values / scale) + zero. Rounding leaves the integer in a float's low bits.
+RECTO_INLINE void quantise(const float* values, int count, float scale, int zero, Value* target) {
+  const Vec factor(1 / scale);
+  const Bits shift(static_cast<std::uint32_t>(zero));
+  for_each_vector(count, [&](int i, auto lanes) {
+    const Bits steps = to_bits(fma(lanes.load(values + i), factor, Vec(kRounder))) + shift;
+    if (lanes.count == kLanes) return narrow(target + i, steps);
+    // The lanes beyond the end fill out the last word; their weights are zero.
+    Value some[kLanes < 4 ? 4 : kLanes] = {};
+    narrow(some, steps);
+    for (int j = 0; j < lanes.count; j += IntegerArithmetic::kValuesPerWord) {
+      __builtin_memcpy(target + i + j, some + j, 4);
+    }
+  });
+}
+
+// 254 steps leave one to spare for rounding, so that no value needs to be clamped.
+RECTO_KERNEL Quantisation fit(const float* values, int count) {
+  const float below = largest_or_zero(values, count, -1);
+  const float scale = (largest_or_zero(values, count, 1) + below + kSmallestRange) * (1.0F / 254);
+  const float zero = __builtin_fmaf(below, 1 / scale, kRounder);
+  return {scale, static_cast<int>(__builtin_bit_cast(std::uint32_t, zero) & 0xFFU)};
+}
+
+RECTO_KERNEL void quantise_rows(const float* values, int rows, int count,
+                                const Quantisation* quantisations, int step, float* words) {
+  const int words_per_row = (count - 1) / IntegerArithmetic::kValuesPerWord + 1;
+  for (int row = 0; row < rows; ++row, values += count, words += words_per_row) {
+    const auto [scale, zero] = quantisations[row * step];
+    quantise(values, count, scale, zero + kValueShift, reinterpret_cast<Value*>(words));
+  }
+}
+
+RECTO_KERNEL void quantise_weights(const float* weights, int count, float* words, float* scale,
+                                   int* sum) {
+  const float above = largest_or_zero(weights, count, 1);
+  const float below = largest_or_zero(weights, count, -1);
+  *scale = ((above > below ? above : below) + kSmallestRange) / 127;
+  auto* steps = reinterpret_cast<Value*>(words);
+  quantise(weights, count, *scale, 0, steps);
+  int total = 0;
+  for (int i = 0; i < count; ++i) {
+    Value step;
+    __builtin_memcpy(&step, steps + i, sizeof step);
+    total += step;
+  }
+  *sum = total;
+}
+
+}  // namespace
+
+const IntegerKernels kIntegerKernels = {
+    .multiply = micro_kernel<IntegerArithmetic>(),
+    .values_per_word = IntegerArithmetic::kValuesPerWord,
+    .fit = fit,
+    .quantise_rows = quantise_rows,
+    .quantise_weights = quantise_weights,
+};
+
+}  // namespace recto::RECTO_ISA
