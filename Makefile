@@ -7,10 +7,11 @@ VENV ?= .venv
 BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
   nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
 TEST_PACKAGES := catch2
-CHECK_PACKAGES := clang-format clang-tidy git imagemagick python3-dev python3-venv \
+CHECK_PACKAGES := clang-format clang-tidy imagemagick python3-dev python3-venv \
   $(shell cat tools/train/packages.txt)
 
-SOURCES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+FOLDERS := bench io models nn tensor tests tools
+sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))
 PYTHON := $(abspath $(VENV))/bin/python
 PYTEST := RECTO=$(abspath $(BUILD))/recto $(PYTHON) -m pytest
 
@@ -57,17 +58,17 @@ binding: python
 	$(call build,$(BUILD),-DRECTO_TESTS=ON -DRECTO_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON),recto _native)
 
 format: python
-	clang-format -i $(call SOURCES,'*.h' '*.cpp')
+	clang-format -i $(call sources,h) $(call sources,cpp)
 	$(PYTHON) -m ruff format
 
 lint: binding
-	@clang-format --dry-run --Werror $(call SOURCES,'*.h' '*.cpp')
+	@clang-format --dry-run --Werror $(call sources,h) $(call sources,cpp)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
-	$(PYTHON) -m mypy $(filter-out tests/%,$(call SOURCES,'*.py'))
+	@$(PYTHON) -m mypy $(filter-out tests/%,$(call sources,py))
 
 tidy: binding
-	@printf '%s\n' $(call SOURCES,'*.cpp') | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
+	@printf '%s\n' $(call sources,cpp) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD)
 
 test-python: binding
 	$(PYTEST) -m "not slow"

@@ -83,7 +83,10 @@ class Pdf : public Document {
         page,       "-cropbox", "-r", std::to_string(kDotsPerInch / reduction)};
     if (options.grey) arguments.emplace_back("-gray");
     // Poppler rounds sizes up, which must not cause one more halving.
-    return read_pnm(run_poppler(std::move(arguments), file_), {options.grey, kPixelLimit});
+    Image image = read_pnm(run_poppler(std::move(arguments), file_), {options.grey, kPixelLimit});
+    // With too little memory for the page, pdftoppm succeeds and gives one pixel.
+    if (image.width == 1 && image.height == 1) throw std::runtime_error("Poppler drew no page");
+    return image;
   }
 
  private:

@@ -1,5 +1,6 @@
 #include <webp/decode.h>
 
+#include "recto/io/bytes.h"
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
 
@@ -13,6 +14,8 @@ Image read_webp(const File& file, const DecodeOptions& options) {
     if (status == VP8_STATUS_OUT_OF_MEMORY) throw std::bad_alloc();
     if (status != VP8_STATUS_OK) throw std::runtime_error("WebP is damaged");
   };
+  // libwebp would not miss the EXIF at the end.
+  if (load<std::uint32_t>(bytes, 4) > bytes.size() - 8) throw truncated("WebP", file);
   WebPDecoderConfig config;
   if (WebPInitDecoderConfig(&config) == 0)
     throw std::runtime_error("libwebp has the wrong version");

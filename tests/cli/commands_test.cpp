@@ -46,7 +46,7 @@ TEST_CASE("threads, batch and instruction set never change a byte") {
       GENERATE(table<std::string, std::string>({{"formula", "formulas"}, {"layout", "pages"}}));
   const Shell shell;
   shell.output_of(pick_two(samples));
-  const std::string read = "recto " + task + " --json ";
+  const std::string read = "recto " + task + " --json --precision " + GENERATE("fp32 ", "int8 ");
   const std::string several = read + "a.img b.img b.img a.img b.img";
   const std::string expected = shell.output_of(several + " --threads 1");
   CHECK(shell.output_of(several + " --threads 2 --batch 2") == expected);

@@ -59,6 +59,19 @@ TEST_CASE("a job that is killed again and again ends as one left alone") {
   CHECK(read_file(shell / "out") == whole);
 }
 
+TEST_CASE("one image's answer is not resumed as another's") {
+  const Shell shell;
+  shell.output_of("recto layout data/images/grey.png -o out");
+  CHECK_THAT(shell.run("recto layout data/images/colour.png -o out --resume").err,
+             mentions("cannot resume: path"));
+}
+
+TEST_CASE("a terminal shows a progress bar") {
+  const Collection shell(3);
+  CHECK_THAT(shell.run("script -qc '" + shell.read + "in -o out' /dev/null").out,
+             mentions("########] 3/3 files"));
+}
+
 TEST_CASE("a full disk is an error that loses nothing") {
   const Collection shell(30);
   const std::string whole = shell.run(shell.read + "in").out;

@@ -103,8 +103,8 @@ TEST_CASE("stb_image, which a minimal build relies on, reads PNG and JPEG") {
 
 TEST_CASE("a truncated file is an error, never part of a page") {
   for (const std::string& name : forms()) {
-    // The last digits of a plain PPM, and a WebP's EXIF, can be lost with no trace.
-    if (name == "colour.plain.ppm" || name == "colour.orientation-8.webp") continue;
+    // The last digits of a plain PPM can be lost with no trace.
+    if (name == "colour.plain.ppm") continue;
     const std::string bytes = read_file(fixture(name));
     const Pixels whole = decode(bytes).pixels;
     for (std::size_t size = 0; size < bytes.size(); size += bytes.size() / 61 + 1) {

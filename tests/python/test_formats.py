@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence
+
 from recto import _native
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -19,11 +20,12 @@ TEN_BITS_IN_SIXTEEN = {
     "16bit.cropped.tif",
     "16bit.deflate.tif",
 }
+# Grey and premultiplied alpha in separate planes. Pillow makes all of it transparent, and
+# ImageMagick all of it opaque.
+ALPHA_PLANE = "minisblack-2c-8b-alpha.tiff"
 
 
 def on_white(image):
-    if image.mode == "La":
-        image = image.convert("LA")
     if image.mode in ("1", "L") and not image.has_transparency_data:
         return np.asarray(image.convert("L"), np.int16)[..., None]
     paper = Image.new("RGBA", image.size, "white")
@@ -60,7 +62,7 @@ def test_ordinary_files_agree_with_other_decoders(shared_data):
         if not any(agrees(ours, decoder, path) for decoder in (pillow, image_magick)):
             differing.add(path.name)
     assert len(paths) > 200
-    assert differing == TEN_BITS_IN_SIXTEEN
+    assert differing <= TEN_BITS_IN_SIXTEEN | {ALPHA_PLANE}
 
 
 def test_ten_bits_in_sixteen_fill_the_range(shared_data):
@@ -68,6 +70,14 @@ def test_ten_bits_in_sixteen_fill_the_range(shared_data):
     expected = (np.asarray(Image.open(folder / "16bit.cropped.tif")) / 1023 * 255).round()
     for name in TEN_BITS_IN_SIXTEEN:
         np.testing.assert_array_equal(_native.read_pages(folder / name)[0], expected)
+
+
+def test_an_alpha_plane_gives_back_the_stored_grey(shared_data):
+    path = shared_data / "formats" / "libtiff" / ALPHA_PLANE
+    (page,) = _native.read_pages(path)
+    stored = np.asarray(Image.open(path))[..., 0]
+    assert abs(page[..., 0] / 255 * page[..., 1] - stored).max() <= 1
+    assert (page[0, 0, 1], page[32, 32, 1]) == (0, 255)
 
 
 def test_pdf_pages_are_upright_and_at_300_dpi(shared_data):

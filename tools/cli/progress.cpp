@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <string>
 
@@ -13,7 +14,7 @@ using namespace std::chrono_literals;
 Progress::Progress(std::function<std::size_t()> count)
     : count_(std::move(count)), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
 
-void Progress::show(std::size_t files_done) {
+void Progress::show(double files_done) {
   constexpr std::size_t kWidth = 24;
   if (!on_terminal_) return;
   const Clock::time_point now = Clock::now();
@@ -23,14 +24,15 @@ void Progress::show(std::size_t files_done) {
   }
   if (files_done == *first_done_ || (visible_ && now - drawn_ < 100ms)) return;
   if (total_ == 0) total_ = count_();
-  total_ = std::max(total_, files_done);
+  total_ = std::max(total_, static_cast<std::size_t>(std::ceil(files_done)));
 
-  const double pace = static_cast<double>(files_done - *first_done_) / ((now - start_) / 1.0s);
-  const auto seconds_left = static_cast<long>(static_cast<double>(total_ - files_done) / pace);
-  std::string bar(kWidth * files_done / total_, '#');
+  const auto total = static_cast<double>(total_);
+  const double pace = (files_done - *first_done_) / ((now - start_) / 1.0s);
+  const long seconds_left = std::lround((total - files_done) / pace);
+  std::string bar(static_cast<std::size_t>(kWidth * files_done / total), '#');
   bar.resize(kWidth, '.');
-  std::fprintf(stderr, "\r[%s] %zu/%zu files, %.1f a second, %ld:%02ld:%02ld left\x1b[K",
-               bar.c_str(), files_done, total_, pace, seconds_left / 3600, seconds_left / 60 % 60,
+  std::fprintf(stderr, "\r[%s] %.0f/%zu files, %ld:%02ld:%02ld left\x1b[K", bar.c_str(),
+               std::floor(files_done), total_, seconds_left / 3600, seconds_left / 60 % 60,
                seconds_left % 60);
   drawn_ = now;
   visible_ = true;

@@ -7,7 +7,7 @@
 
 namespace recto::cli {
 
-// A bar on standard error, if that is a terminal and there are several files.
+// A bar on standard error, if that is a terminal and there are several pages.
 class Progress {
  public:
   // `count` is called only if a bar is to be drawn, since it may have to walk a large tree.
@@ -16,7 +16,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { hide(); }
 
-  void show(std::size_t files_done);
+  // A book that is partly read counts as that part of a file.
+  void show(double files_done);
   // Clears the line for other output.
   void hide();
 
@@ -28,7 +29,7 @@ class Progress {
   bool visible_ = false;
   std::size_t total_ = 0;
   // The pace is taken from the first call on, as a resumed run starts in the middle.
-  std::optional<std::size_t> first_done_;
+  std::optional<double> first_done_;
   Clock::time_point start_;
   Clock::time_point drawn_;
 };
