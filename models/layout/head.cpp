@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kSteps = 400;
 // Against the loss summed over the examples, with features of unit mean square length.
-constexpr float kPenalty = 0.01F;
+constexpr float kPenalty = 0.05F;
 
 float dot(std::span<const float> a, const float* b) {
   return std::inner_product(a.begin(), a.end(), b, 0.0F);

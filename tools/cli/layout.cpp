@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "commands.h"
 #include "records.h"
 #include "recto/models/layout/summary.h"
@@ -7,6 +9,7 @@ namespace {
 
 void check_options(const LayoutCommand& command) {
   const OutputOptions& output = command.output;
+  if (std::isnan(command.review_below)) throw std::runtime_error("--review-below needs a number");
   if (command.summary.empty()) {
     if (command.review_below == 0 || output.json || output.csv) return;
     throw std::runtime_error("--review-below shows only with --json, --csv or --summary");

@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Callable, Iterator
 
-from PIL import Image, ImageDraw, ImageFont
+import numpy as np
+from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageOps
 
 from recto_train.layout.labels import LABELS
 from recto_train.layout.pages.basics import Dice
@@ -49,7 +50,33 @@ def _picture(dice: Dice, image: Image.Image) -> None:
     image.paste(fractal, (left, top))
 
 
+def _restyled(name: str, restyle: Callable[[Dice, Image.Image], Image.Image]) -> Collection:
+    dice = Dice(name)
+    return ((restyle(dice, image), label) for image, label in _unadorned(name))
+
+
+def _taped(dice: Dice, image: Image.Image) -> Image.Image:
+    """A strip of paper mends a fold down the middle, and looks like a separator."""
+    x = image.width * dice.uniform(0.47, 0.53)
+    paper = int(np.percentile(np.asarray(image), 80))
+    ImageDraw.Draw(image).line((x, 0, x, image.height), paper, 16)
+    return image
+
+
+def _tilted(_: Dice, image: Image.Image) -> Image.Image:
+    return image.rotate(14, Image.Resampling.BILINEAR, expand=True, fillcolor=200)
+
+
+def _on_thin_paper(dice: Dice, image: Image.Image) -> Image.Image:
+    """The other side shows through at more than half the strength of this one."""
+    back = ImageOps.mirror(image).point(lambda level: 102 + 0.6 * level)
+    return ImageChops.multiply(image, ImageChops.offset(back, dice.randint(-20, 20), 0))
+
+
 COLLECTIONS: dict[str, Callable[[], Collection]] = {
+    "taped": lambda: _restyled("taped", _taped),
+    "tilted": lambda: _restyled("tilted", _tilted),
+    "thin paper": lambda: _restyled("thin paper", _on_thin_paper),
     "stamp": lambda: _half_marked("stamp", _stamp),
     "picture": lambda: _half_marked("picture", _picture),
 }
