@@ -15,6 +15,14 @@ from torch import Tensor, nn
 Floats = NDArray[np.float32]
 Run = Callable[[], Floats]
 
+OPSET = 20
+
+
+def _transpose(graph: Any, tensor: Any) -> Any:
+    """`.mT`, which the exporter lacks."""
+    *batch, rows, columns = range(tensor.type().dim())
+    return graph.op("Transpose", tensor, perm_i=[*batch, columns, rows])
+
 
 @dataclass
 class Job:
@@ -30,7 +38,10 @@ class Job:
     def onnx(self) -> Path:
         """The module as an ONNX file; in int8, statically quantised on its own input."""
         exact, quantised = self.folder / "fp32.onnx", self.folder / "int8.onnx"
-        torch.onnx.export(self.module, (self.example,), exact, input_names=["x"], dynamo=False)
+        torch.onnx.register_custom_op_symbolic("aten::mT", _transpose, OPSET)
+        torch.onnx.export(
+            self.module, (self.example,), exact, input_names=["x"], opset_version=OPSET, dynamo=False
+        )
         if self.precision == "fp32":
             return exact
 

@@ -36,7 +36,8 @@ void CpuBackend::self_attention(Workspace& workspace, const Tensor& qkv, int hea
     values(head).fill({0, tokens}, qkv.data + 2 * width + head * size, qkv.channels, 1);
   });
 
-  const Split blocks = Split::into_blocks(tokens, std::max(kScoreFloats / tokens, 24), kTileRows);
+  const Split blocks =
+      Blocking{.rows = tokens, .fewest = 24, .most = kScoreFloats / tokens}.split(team);
   const int stride = round_up(tokens, kCacheLine);
   const Temporary scratch = workspace.take(Shape::matrix(team.size(), blocks.largest() * stride));
   const float factor = 1 / std::sqrt(static_cast<float>(size));

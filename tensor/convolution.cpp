@@ -98,12 +98,12 @@ void FloatFilter::apply_to_rows(Team& team, const Tensor& input, const Epilogue&
 
 void feed_forward_in_blocks(Workspace& workspace, const Tensor& input, const DirectFilter& expand,
                             const DirectFilter& contract, const Tensor& sum) {
-  // Every block reads all the weights, so it must have rows enough to make that worth while.
   constexpr int kHiddenFloats = 48 * 1024;
-  constexpr int kFewestRows = 204;
   const int width = expand.shape().outputs;
-  const Split blocks =
-      Split::into_blocks(input.rows(), std::max(kHiddenFloats / width, kFewestRows), kTileRows);
+  const Blocking blocking{
+      .rows = input.rows(),
+      .fewest = kRowsWorthWeights,
+      .most = std::max(kHiddenFloats / width, 2 * kRowsWorthWeights + kTileRows)};
 
   const auto work = [&](Team& team, Range block, float* scratch) {
     const Tensor hidden{Shape::matrix(block.size(), width), scratch};
@@ -114,7 +114,7 @@ void feed_forward_in_blocks(Workspace& workspace, const Tensor& input, const Dir
     contract.apply_to_rows(team, hidden, {.shortcut = sums}, sums, spare);
   };
   const int per_row = width + std::max(expand.scratch_per_row(), contract.scratch_per_row());
-  for_each_block(workspace, blocks, blocks.largest() * per_row, work);
+  for_each_block(workspace, blocking, blocking.split(workspace.team()).largest() * per_row, work);
 }
 
 }  // namespace recto

@@ -166,11 +166,13 @@ void multiply(Team& team, const Product& product) {
   const int tasks =
       task_count(team, 1.0 * std::max(rows, kTileRows) * right.depth() * right.columns());
 
-  // Cut the larger side first, so that the threads read as little as possible twice.
+  // By rows if each task gets enough of them, as the layers before and after are cut. Otherwise by
+  // columns too, so that each weight is fetched by one thread.
   const int least_blocks = row_blocks(product).parts();
-  const int groups = rows > right.columns() ? 1 : divide_up(tasks, least_blocks);
-  const Split panels(right.count(), groups);
-  const Split blocks(rows, std::max(least_blocks, divide_up(tasks, panels.parts())), kTileRows);
+  const bool by_rows = rows >= kRowsWorthWeights * team.size();
+  const Split panels(right.count(), by_rows ? 1 : divide_up(tasks, least_blocks));
+  const int sharers = divide_up(std::min(tasks, team.size()), panels.parts());
+  const Split blocks(rows, round_up(least_blocks, sharers), kTileRows);
   team.for_each(blocks.parts() * panels.parts(), [&](int task, int /*thread*/) {
     multiply_block(product, blocks[task / panels.parts()], panels[task % panels.parts()]);
   });

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "recto/tensor/kernels/kernels.h"
 #include "recto/tensor/workspace.h"
 
 // Ways to cut work into pieces for the cache and for threads. Only outputs are ever split, never a
@@ -48,15 +49,19 @@ class Split {
 // Several tasks for each thread even out their speeds.
 inline constexpr int kTasksPerThread = 4;
 
+// With this many rows, a product hides the time that its weights take to come from memory.
+inline constexpr int kRowsWorthWeights = 48;
+
 // What passing over one float costs, in multiply-adds of the micro-kernel.
 inline constexpr double kCostOfFloat = 16;
 
 // How many tasks to make of some multiply-adds. Handing one over takes about a microsecond.
 inline int task_count(const Team& team, double cost) {
-  constexpr double kSmallestTask = 400'000;
+  constexpr double kSmallestTask = 150'000;
   if (team.size() == 1) return 1;
-  return static_cast<int>(
-      std::clamp(cost / kSmallestTask, 1.0, 1.0 * kTasksPerThread * team.size()));
+  const int most = kTasksPerThread * team.size();
+  const auto count = static_cast<int>(std::clamp<double>(cost / kSmallestTask, 1, most));
+  return count < team.size() ? count : count - count % team.size();
 }
 
 // Calls work(range) on parts of `total` items that together pass over `floats` floats.
@@ -66,13 +71,29 @@ void for_each_range(Team& team, int total, std::size_t floats, const Work& work)
   team.for_each(split.parts(), [&](int part, int /*thread*/) { work(split[part]); });
 }
 
-// Calls work(team, block, scratch) for each block, for work in several steps whose intermediate
-// values should stay in the cache. With blocks enough, each thread takes whole ones, as a team of
-// one with its own scratch; otherwise all threads share each step.
+// How to cut rows into blocks, each of which reads all of a layer's weights.
+struct Blocking {
+  int rows;
+  int fewest;  // for a block to spend longer on its arithmetic than on fetching the weights
+  int most;    // for a block's intermediate values to stay in the cache
+
+  // Whether each thread can have blocks of its own, which saves passing values between caches.
+  bool suits_each_of(const Team& team) const { return rows >= fewest * team.size(); }
+
+  Split split(const Team& team) const {
+    const int blocks = Split::into_blocks(rows, std::max(fewest, most), kTileRows).parts();
+    return {rows, suits_each_of(team) ? round_up(blocks, team.size()) : blocks, kTileRows};
+  }
+};
+
+// Calls work(team, block, scratch) for each block, for work in several steps. Either each thread
+// takes whole blocks, as a team of one with its own scratch, or all threads share each step.
 template <class Work>
-void for_each_block(Workspace& workspace, const Split& blocks, int scratch_size, const Work& work) {
+void for_each_block(Workspace& workspace, const Blocking& blocking, int scratch_size,
+                    const Work& work) {
   Team& team = workspace.team();
-  const bool apart = blocks.parts() >= kTasksPerThread * team.size();
+  const Split blocks = blocking.split(team);
+  const bool apart = blocking.suits_each_of(team);
   const Temporary scratch =
       workspace.take(Shape::matrix(apart ? team.size() : 1, round_up(scratch_size, kCacheLine)));
   if (apart) {

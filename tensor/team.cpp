@@ -11,6 +11,7 @@ namespace recto {
 namespace {
 
 constexpr int kSizeLimit = 1024;
+constexpr int kRounds = 1 << 30;
 
 // Long enough to bridge the gap between two layers, short enough to cost other programs nothing.
 constexpr std::chrono::microseconds kSpin{50};
@@ -32,6 +33,7 @@ Team::Team(int size) : size_(size) {
     throw std::runtime_error("the number of threads must be from 1 to " +
                              std::to_string(kSizeLimit));
   }
+  if (size > 1) runs_ = std::vector<Run>(size);
 }
 
 void Team::stand_by(const std::function<void()>& body) {
@@ -39,7 +41,7 @@ void Team::stand_by(const std::function<void()>& body) {
 
   std::exception_ptr failure;  // an exception must not leave an OpenMP region
   standing_by_ = true;
-  unclaimed_ = 0;
+  round_ = 0;
 #pragma omp parallel num_threads(size_)
   if (const int thread = omp_get_thread_num(); thread == 0) {
     try {
@@ -47,10 +49,10 @@ void Team::stand_by(const std::function<void()>& body) {
     } catch (...) {
       failure = std::current_exception();
     }
-    unclaimed_ = -1;
-    unclaimed_.notify_all();
+    round_ = -1;
+    round_.notify_all();
   } else {
-    while (wait_for_change(unclaimed_, 0) > 0) claim_tasks(thread);
+    for (int seen = 0; (seen = wait_for_change(round_, seen)) >= 0;) claim_tasks(thread);
   }
   standing_by_ = false;
   if (failure) std::rethrow_exception(failure);
@@ -59,21 +61,29 @@ void Team::stand_by(const std::function<void()>& body) {
 void Team::share(int count, const SharedTask& task) {
   stand_by([&] {
     task_ = &task;
-    count_ = count;
     unfinished_ = count;
-    unclaimed_ = count;
-    unclaimed_.notify_all();
+    for (int thread = 0, begin = 0; thread < size_; begin = runs_[thread++].end) {
+      runs_[thread].end = begin + (count - begin) / (size_ - thread);
+      runs_[thread].unclaimed = runs_[thread].end - begin;
+    }
+    round_ = (round_ + 1) % kRounds;
+    round_.notify_all();
     claim_tasks(0);
     for (int left = unfinished_; left != 0;) left = wait_for_change(unfinished_, left);
   });
 }
 
 void Team::claim_tasks(int thread) {
-  for (int left = unclaimed_; left > 0; left = unclaimed_) {
-    if (!unclaimed_.compare_exchange_weak(left, left - 1)) continue;
-    (*task_)(count_ - left, thread);
-    if (--unfinished_ == 0) unfinished_.notify_one();
+  int done = 0;
+  for (int owner = thread; owner < thread + size_; ++owner) {
+    Run& run = runs_[owner % size_];
+    for (int left = run.unclaimed; left > 0; left = run.unclaimed) {
+      if (!run.unclaimed.compare_exchange_weak(left, left - 1)) continue;
+      (*task_)(run.end - left, thread);
+      ++done;
+    }
   }
+  if (done > 0 && (unfinished_ -= done) == 0) unfinished_.notify_one();
 }
 
 }  // namespace recto

@@ -2,11 +2,13 @@
 
 #include <atomic>
 #include <functional>
+#include <vector>
 
 namespace recto {
 
-// The threads that share one forward pass. Tasks go to whichever thread is free, and no thread
-// ever waits for one that has no task, so a busy machine slows a pass down but never stalls it.
+// The threads that share one forward pass. Each starts on its own run of the tasks, so that from
+// layer to layer it keeps to the same part of the image, which is in its cache. Then it helps the
+// others: nobody waits for a thread that has not started, so a busy machine cannot stall a pass.
 class Team {
  public:
   explicit Team(int size);
@@ -27,14 +29,20 @@ class Team {
  private:
   using SharedTask = std::function<void(int, int)>;
 
+  // One thread's run of tasks, in a cache line of its own.
+  struct alignas(64) Run {
+    std::atomic<int> unclaimed = 0;
+    int end = 0;
+  };
+
   void share(int count, const SharedTask& task);
   void claim_tasks(int thread);
 
   int size_;
   bool standing_by_ = false;
   const SharedTask* task_ = nullptr;
-  int count_ = 0;
-  std::atomic<int> unclaimed_ = 0;  // negative sends the other threads home
+  std::vector<Run> runs_;
+  std::atomic<int> round_ = 0;  // changes when there are new tasks; negative sends the others home
   std::atomic<int> unfinished_ = 0;
 };
 

@@ -13,12 +13,16 @@ int plane_stride(int floats) {
   return (divide_up(floats, kCacheLine) | 1) * kCacheLine;
 }
 
-// Every block of tiles reads all the weights. While those are small, a block is sized to stay in
-// the second-level cache; once they come from memory, it must be large enough to hide that.
-int tiles_in_block(const FilterShape& shape) {
+// While the weights are small, a block is sized to stay in the second-level cache. Once they come
+// from memory, it must be large enough to hide that.
+Blocking tile_blocking(const FilterShape& shape, int tiles) {
   constexpr int kBlockFloats = 112 * 1024;
+  constexpr int kSmallWeights = 1024 * 1024 / kWinogradPlanes;
+  if (shape.inputs * shape.outputs > kSmallWeights) {
+    return {.rows = tiles, .fewest = kRowsWorthWeights, .most = 2 * kRowsWorthWeights};
+  }
   const int fitting = kBlockFloats / (kWinogradPlanes * (shape.inputs + shape.outputs));
-  return std::max(fitting, shape.inputs * shape.outputs > 128 * 128 ? 96 : 24);
+  return {.rows = tiles, .fewest = 2 * kTileRows, .most = std::max(fitting, 4 * kTileRows)};
 }
 
 }  // namespace
@@ -91,7 +95,8 @@ void WinogradFilter::convolve(Workspace& workspace, const Tensor& input, const E
                               const Tensor& output) const {
   const int tiles_across = divide_up(output.width, kWinogradTile);
   const int tiles = tiles_across * divide_up(output.height, kWinogradTile);
-  const Split blocks = Split::into_blocks(tiles, tiles_in_block(shape()), kTileRows);
+  const Blocking blocking = tile_blocking(shape(), tiles);
+  const Split blocks = blocking.split(workspace.team());
   const int input_stride = plane_stride(blocks.largest() * input.channels);
   const int product_stride = plane_stride(blocks.largest() * output.channels);
 
@@ -118,7 +123,7 @@ void WinogradFilter::convolve(Workspace& workspace, const Tensor& input, const E
       }
     });
   };
-  for_each_block(workspace, blocks, kWinogradPlanes * (input_stride + product_stride), work);
+  for_each_block(workspace, blocking, kWinogradPlanes * (input_stride + product_stride), work);
 }
 
 }  // namespace recto
