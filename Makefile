@@ -3,6 +3,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 VENV ?= .venv
+FUZZ_SECONDS ?= 600
 
 BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
   nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
@@ -22,7 +23,7 @@ define build
 endef
 
 .PHONY: program demo test check check-all packages check-packages python binding \
-  format lint tidy test-python test-slow test-sanitized test-minimal clean
+  format lint tidy test-python test-slow test-sanitized test-minimal fuzz clean
 .NOTPARALLEL:
 
 program:
@@ -82,5 +83,11 @@ test-sanitized: check-packages
 test-minimal: check-packages
 	$(call build,$(BUILD)-minimal,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON,check)
 
+fuzz: packages
+	@tools/install-packages.sh $(TEST_PACKAGES) clang libclang-rt-dev libomp-dev
+	$(call build,$(BUILD)-fuzz,-DRECTO_TESTS=ON -DRECTO_SANITIZE=ON -DRECTO_MINIMAL=ON \
+	  -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-fsanitize=fuzzer-no-link,fuzz_parsers)
+	tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
+
 clean:
-	rm -rf $(BUILD) $(BUILD)-sanitized $(BUILD)-minimal
+	rm -rf $(BUILD) $(BUILD)-fuzz $(BUILD)-minimal $(BUILD)-sanitized

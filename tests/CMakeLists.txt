@@ -55,3 +55,7 @@ foreach(isa avx2 avx512)
              -P "${CMAKE_CURRENT_SOURCE_DIR}/tensor/kernel_symbols.cmake")
   endif()
 endforeach()
+
+# For `make fuzz`: only Clang links it.
+add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_link_libraries(fuzz_parsers PRIVATE recto_io -fsanitize=fuzzer)
