@@ -46,9 +46,12 @@ struct Run {
   int node;
 };
 
-// Leaves out bars, and brackets and integrals, whose size says little about the type's.
-bool has_letter_shape(const Box& box) {
-  return box.width() <= 3 * box.height() && 2 * box.height() <= 5 * box.width();
+// Leaves out what says little about the type's size: bars are wider, brackets and integrals are
+// taller, and frames and roots are emptier.
+bool has_letter_shape(const Blob& blob) {
+  const std::int64_t width = blob.box.width();
+  const std::int64_t height = blob.box.height();
+  return width <= 3 * height && 2 * height <= 5 * width && 8 * blob.area >= width * height;
 }
 
 }  // namespace
@@ -81,7 +84,7 @@ double typical_glyph_height(const std::vector<Blob>& blobs) {
   std::vector<int> heights;
   double longest_side = 0;
   for (const Blob& blob : blobs) {
-    if (has_letter_shape(blob.box)) heights.push_back(blob.box.height());
+    if (has_letter_shape(blob)) heights.push_back(blob.box.height());
     longest_side = std::max({longest_side, 1.0 * blob.box.width(), 1.0 * blob.box.height()});
   }
   std::ranges::sort(heights);

@@ -62,6 +62,7 @@ HvtEncoder::HvtEncoder(const Weights& weights, const HvtArchitecture& architectu
                    {backbone_.channels(), width_, {architecture.patch, architecture.patch}})),
       cls_(weights.read("cls", {width_})),
       norm_(weights["norm"], width_) {
+  position_scale_ = architecture.position_scale;
   if (architecture.position_rows > 0) {
     position_table_ = weights.read("positions", {architecture.position_rows, width_});
   }
@@ -89,6 +90,7 @@ Extent HvtEncoder::grid_of(const Shape& features) const {
 std::vector<float> HvtEncoder::cls_and_positions(Extent grid) const {
   if (position_table_.empty()) {
     std::vector<float> rows = grid_positions(grid, width_);
+    for (float& value : rows) value *= position_scale_;
     rows.insert(rows.begin(), cls_.begin(), cls_.end());
     return rows;
   }

@@ -43,6 +43,7 @@ class HvtEncoder {
   Convolution patches_;
   std::vector<float> cls_;
   std::vector<float> position_table_;  // empty for grid positions
+  float position_scale_ = 1;
   std::vector<Block> blocks_;
   LayerNorm norm_;
 };

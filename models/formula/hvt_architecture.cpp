@@ -74,6 +74,9 @@ HvtArchitecture read_hvt_architecture(const ModelFile& file) {
 
   if (field["positions"].choice({"grid", "table"}) == 0) {
     if (sizes.width % 4 != 0) field["width"].must("be a multiple of 4 for grid positions");
+    if (field.has("position_scale")) {
+      sizes.position_scale = static_cast<float>(field["position_scale"].real(0, 100));
+    }
   } else {
     const Extents& table = file.shape("positions");
     if (table.size() != 2 || table[0] < 2 || table[0] > kPositionLimit) {
@@ -103,6 +106,7 @@ nlohmann::json describe(const HvtArchitecture& architecture) {
           {"heads", architecture.heads},
           {"mlp_width", architecture.mlp_width},
           {"positions", architecture.position_rows > 0 ? "table" : "grid"},
+          {"position_scale", architecture.position_scale},
           {"decoder",
            {{"embedding", decoder.embedding},
             {"hidden", decoder.hidden},

@@ -27,6 +27,8 @@ struct HvtArchitecture {
   int mlp_width = 0;
   // The rows of the stored table of positions, or zero for true (row, column) positions.
   int position_rows = 0;
+  // A factor on true positions; 1 in the paper.
+  float position_scale = 1;
   DecoderSizes decoder;
 };
 

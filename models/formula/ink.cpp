@@ -5,11 +5,15 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "recto/io/resample.h"
+
 namespace recto {
 namespace {
 
 // A smaller step from the ground than this is shading or noise.
 constexpr int kLeastContrast = 20;
+// The median is the ground, so this percentile lies within its noise even in a tight crop.
+constexpr int kGroundPercentile = 62;
 
 using Colour = std::array<int, 3>;
 
@@ -109,16 +113,45 @@ Image contrast_with_ground(const Image& image) {
   return contrast;
 }
 
-// Maps the ground's noise to 0 and the cores of strokes to 255. False if nothing stands out.
-bool stretch(Image& contrast) {
+// Takes away the slow changes that uneven light adds to a scan or a photograph.
+void remove_shading(Image& contrast) {
+  const int side = std::max(24, std::min(contrast.width, contrast.height) / 2);
+  Image shade =
+      Image::filled((contrast.width + side - 1) / side, (contrast.height + side - 1) / side, 0);
+  for (int row = 0; row < shade.height; ++row) {
+    std::vector<Histogram> cells(shade.width);
+    for (int y = row * contrast.height / shade.height;
+         y < (row + 1) * contrast.height / shade.height; ++y) {
+      for (std::int64_t x = 0; x < contrast.width; ++x) {
+        cells[x * shade.width / contrast.width].add(contrast.row(y)[x]);
+      }
+    }
+    std::ranges::transform(cells, shade.row(row),
+                           [](const Histogram& cell) { return cell.percentile(30); });
+  }
+  shade = resample(shade, {0, 0, shade.width, shade.height}, contrast.width, contrast.height);
+  std::ranges::transform(contrast.pixels, shade.pixels, contrast.pixels.begin(),
+                         [](int value, int ground) { return std::max(0, value - ground); });
+}
+
+Histogram histogram_of(const Image& contrast) {
   Histogram histogram;
   for (const std::uint8_t value : contrast.pixels) histogram.add(value);
-  // The median is the ground, so this percentile lies within its noise even in a tight crop.
-  const int noise = 6 * histogram.percentile(62);
+  return histogram;
+}
+
+// Maps the ground's noise to 0 and the cores of strokes to 255. False if nothing stands out.
+bool stretch(Image& contrast) {
+  Histogram histogram = histogram_of(contrast);
+  if (histogram.percentile(kGroundPercentile) > 0) {
+    remove_shading(contrast);
+    histogram = histogram_of(contrast);
+  }
+  const int noise = 6 * histogram.percentile(kGroundPercentile);
   const int darkest = histogram.percentile(100);
   const int floor = std::min(noise, darkest / 3);
   const int peak = histogram.percentile(90, (darkest + floor) / 2);
-  const bool has_ink = peak >= kLeastContrast + std::min(2 * noise, 60);
+  const bool has_ink = peak >= kLeastContrast + std::min(noise, 30);
   std::array<std::uint8_t, 256> table{};
   for (int value = floor; has_ink && value < 256; ++value) {
     table[value] = std::min(255, (value - floor) * 255 / (peak - floor));

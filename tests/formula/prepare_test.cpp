@@ -50,6 +50,26 @@ TEST_CASE("Any zoom gives glyphs of nearly one size") {
   CHECK(prepared(zoomed(grey, factor)).width == Approx(prepared(grey).width).epsilon(0.15));
 }
 
+TEST_CASE("A frame around a formula does not change the glyph size") {
+  const Image grey = sample_formula("quadratic");
+  const Image framed = with_margin(with_margin(with_margin(grey, 90, 255), 2, 0), 5, 255);
+  CHECK(prepare_formula(framed, kGlyphHeight).value().scale_y ==
+        Approx(prepare_formula(grey, kGlyphHeight).value().scale_y).epsilon(0.02));
+}
+
+TEST_CASE("Uneven light is neither ink nor hides it") {
+  const auto shaded = [](Image image) {
+    for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+      image.pixels[i] = 90 + image.pixels[i] / 3 + 70 * (i % image.width) / image.width;
+    }
+    return image;
+  };
+  const Image grey = with_margin(sample_formula("wide"), 40, 255);
+  CHECK(prepared(shaded(grey)).height == prepared(grey).height);
+  CHECK(prepared(shaded(grey)).width == Approx(prepared(grey).width).epsilon(0.1));
+  CHECK_FALSE(prepare_formula(shaded(Image::filled(600, 100, 255)), kGlyphHeight));
+}
+
 TEST_CASE("The stated mapping leads from the original's ink to the prepared ink") {
   Image image = Image::filled(200, 100, 255);
   for (int y = 40; y < 70; ++y) std::fill_n(image.row(y) + 120, 20, 0);

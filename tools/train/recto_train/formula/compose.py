@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from random import Random
-from string import ascii_letters, ascii_uppercase
+from string import ascii_letters, ascii_uppercase, digits
 
 from . import symbols
 from .parse import letters
 from .tree import Command, Delimited, Group, Node, Row, Scripts, Symbol, Table
 
 _LETTERS = [*ascii_letters, *symbols.GREEK, *symbols.ORDINARY]
-_KINDS = [_LETTERS, symbols.BINARY, symbols.RELATIONS, symbols.BIG_OPERATORS, symbols.INTEGRALS]
+_KINDS = [_LETTERS, list(digits), symbols.BINARY, symbols.RELATIONS, symbols.BIG_OPERATORS]
+_KINDS += [symbols.INTEGRALS]
 _KIND_OF = {name: kind for kind in _KINDS for name in kind}
 _BRACKETS = [("(", ")")] * 5 + [("[", "]")] * 4 + [("|", "|"), (r"\{", r"\}"), (r"\|", r"\|")]
 
@@ -19,7 +20,7 @@ def _first_relation(body: list[Node]) -> int:
     return next((index for index, found in enumerate(is_relation) if found), 0)
 
 
-def with_rare_symbols(body: list[Node], random: Random) -> list[Node]:
+def with_rare_symbols(body: list[Node], random: Random, share: float = 0.35) -> list[Node]:
     """Swaps some symbols at random, so that rare ones are seen and none can be guessed."""
 
     def swap_all(nodes: list[Node]) -> list[Node]:
@@ -27,7 +28,7 @@ def with_rare_symbols(body: list[Node], random: Random) -> list[Node]:
 
     def swap(node: Node) -> Node:
         match node:
-            case Symbol(name) if name in _KIND_OF and random.random() < 0.35:
+            case Symbol(name) if name in _KIND_OF and random.random() < share:
                 if _KIND_OF[name] is _LETTERS and random.random() < 0.3:
                     return _decorated_letter(random)
                 return Symbol(random.choice(_KIND_OF[name]))
@@ -58,6 +59,17 @@ def fragment(body: list[Node], random: Random) -> list[Node]:
         return letters(f"{10 ** random.uniform(-1, 6):.{random.choice((0, 0, 1, 2, 4))}f}")
     start = random.randrange(len(body))
     return body[start : start + random.choice((1, 1, 1, 2, 3, 4))]
+
+
+def chain(body: list[Node], random: Random) -> list[Node]:
+    """A run of like terms, in which the decoder can keep its place only by position."""
+    start = random.randrange(len(body))
+    term = body[start : start + random.choice((1, 2, 2, 3, 4))]
+    joins = random.choice(("+", "+", "+-", "+-=", ","))
+    result = list(term)
+    for _ in range(random.randint(2, 16)):
+        result += [Symbol(random.choice(joins)), *with_rare_symbols(term, random, share=0.2)]
+    return result
 
 
 def stacked(lines: list[list[Node]], random: Random) -> list[Node]:

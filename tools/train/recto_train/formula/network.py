@@ -30,6 +30,8 @@ COMPACT: Architecture = {
     "heads": 6,
     "mlp_width": 576,
     "positions": "grid",
+    # At a scale of 1 the patches drown their positions, and the decoder loses its place.
+    "position_scale": 3,
     "decoder": {
         "embedding": 96,
         "hidden": 320,
@@ -190,6 +192,7 @@ class Hvt(nn.Module):
         padding = (0, -maps.shape[3] % wide, 0, -maps.shape[2] % tall)
         grid = self.patches(functional.pad(maps, padding) if any(padding) else maps)
         batch, width, rows, columns = grid.shape
-        patches = grid.flatten(2).mT + grid_positions(rows, columns, width).to(grid.device)
+        positions = grid_positions(rows, columns, width) * self.architecture["position_scale"]
+        patches = grid.flatten(2).mT + positions.to(grid.device)
         tokens = torch.cat([self.cls.expand(batch, 1, width), patches], 1)
         return maps, self.norm(self.blocks(tokens))

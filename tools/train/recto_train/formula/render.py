@@ -28,10 +28,11 @@ KINDS = {
     "rare": ["hepth_2003", "arxiv_papers_inline", "wikipedia_stats"],
     "fragments": ["hepth_2003", "wikipedia_stats"],
     "lines": ["arxiv_papers"],
+    "chains": ["hepth_2003", "wikipedia_stats"],
 }
 # One round of shards. The trainer sets the mix; this only decides how soon each kind repeats.
 _ROUND = ["physics", "general", "rare", "physics", "tables", "general", "inline", "physics"]
-_ROUND += ["general", "fragments", "lines", "general"]
+_ROUND += ["general", "fragments", "lines", "general", "chains"]
 
 
 class Renderer:
@@ -65,6 +66,8 @@ class Renderer:
                 random.choice((tree, compose.with_rare_symbols(tree, random))) for tree in trees
             )
             yield from (compose.fragment(tree, random) for tree in varied)
+        elif kind == "chains":
+            yield from (compose.chain(tree, random) for tree in trees)
         elif kind == "lines":
             short = [tree for tree in trees if len(write(tree).tokens) < 70]
             for _ in range(len(short)):

@@ -24,6 +24,7 @@ _BROAD = {
     "rare": (0.15, 0.4),
     "fragments": (0.10, 0.8),
     "lines": (0.03, 0.6),
+    "chains": (0.05, 0.3),
 }
 # Where two spellings print alike the model has to guess, so it meets IM2LATEX's habits last.
 _FINAL = _BROAD | {"physics": (0.9, 0.2), "rare": (0.08, 0.4)}
