@@ -23,7 +23,7 @@ define build
 endef
 
 .PHONY: program demo test check check-all packages check-packages python binding \
-  format lint tidy test-python test-slow test-sanitized test-minimal fuzz clean
+  format lint tidy test-python test-slow test-sanitized test-minimal test-arm bench fuzz clean
 .NOTPARALLEL:
 
 program:
@@ -40,7 +40,7 @@ test: packages
 # What CI runs.
 check: test lint test-python tidy test-sanitized
 
-check-all: check test-slow test-minimal
+check-all: check test-slow test-minimal test-arm
 
 packages:
 	@tools/install-packages.sh $(BUILD_PACKAGES)
@@ -83,6 +83,21 @@ test-sanitized: check-packages
 test-minimal: check-packages
 	$(call build,$(BUILD)-minimal,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON,check)
 
+test-arm: packages
+	@tools/install-packages.sh $(TEST_PACKAGES) g++-aarch64-linux-gnu qemu-user
+	$(call build,$(BUILD)-arm,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON \
+	  --toolchain $(abspath tests/arm/toolchain.cmake),engine_tests)
+	ctest --test-dir $(BUILD)-arm --tests-regex engine --output-on-failure
+
+COMPARE := PYTHONPATH=tools/python:tools/train:$(BUILD)/peers $(PYTHON) bench/compare.py \
+  --program $(BUILD)/recto
+
+bench: binding
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --upgrade \
+	  --target $(BUILD)/peers -r bench/requirements.txt
+	$(COMPARE)
+	$(COMPARE) --precision int8
+
 fuzz: packages
 	@tools/install-packages.sh $(TEST_PACKAGES) clang libclang-rt-dev libomp-dev
 	$(call build,$(BUILD)-fuzz,-DRECTO_TESTS=ON -DRECTO_SANITIZE=ON -DRECTO_MINIMAL=ON \
@@ -90,4 +105,4 @@ fuzz: packages
 	tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-fuzz $(BUILD)-minimal $(BUILD)-sanitized
+	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-fuzz $(BUILD)-minimal $(BUILD)-sanitized

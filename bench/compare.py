@@ -63,7 +63,14 @@ def time_peer(run: Run, seconds: float) -> tuple[float, float]:
 
 
 def recto(options: argparse.Namespace, *arguments: object, folder: Path | None = None) -> str:
-    settings = ["--threads", options.threads, "--isa", options.isa, "--precision", options.precision]
+    settings = [
+        "--threads",
+        options.threads,
+        "--isa",
+        options.isa,
+        "--precision",
+        options.precision,
+    ]
     command = [str(word) for word in [options.program, *arguments, *settings]]
     return subprocess.run(command, cwd=folder, check=True, stdout=subprocess.PIPE, text=True).stdout
 

@@ -40,7 +40,12 @@ class Job:
         exact, quantised = self.folder / "fp32.onnx", self.folder / "int8.onnx"
         torch.onnx.register_custom_op_symbolic("aten::mT", _transpose, OPSET)
         torch.onnx.export(
-            self.module, (self.example,), exact, input_names=["x"], opset_version=OPSET, dynamo=False
+            self.module,
+            (self.example,),
+            exact,
+            input_names=["x"],
+            opset_version=OPSET,
+            dynamo=False,
         )
         if self.precision == "fp32":
             return exact

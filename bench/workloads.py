@@ -57,6 +57,7 @@ PAPER: Architecture = {
     "heads": 8,
     "mlp_width": 1024,
     "positions": "grid",
+    "position_scale": 1,
     "decoder": {
         "embedding": 256,
         "hidden": 256,

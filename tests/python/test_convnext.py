@@ -50,7 +50,9 @@ def largest_error(program, folder, model, source):
     head = model.head.fc if source == "timm" else model.classifier[2]
     head.register_forward_pre_hook(lambda _, inputs: expected.update(features=inputs[0][0].numpy()))
     with torch.no_grad():
-        expected["logits"] = model(torch.from_numpy(image).float().permute(2, 0, 1)[None])[0].numpy()
+        expected["logits"] = model(torch.from_numpy(image).float().permute(2, 0, 1)[None])[
+            0
+        ].numpy()
     return max(
         np.abs(np.load(folder / "trace" / f"{name}.npy") - values).max()
         for name, values in expected.items()
