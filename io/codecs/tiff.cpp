@@ -265,18 +265,17 @@ class Tiff : public Document {
   explicit Tiff(File file) : file_(std::move(file)) {
     const TiffHandle tiff(file_);
     const std::uint64_t first = TIFFCurrentDirOffset(tiff.get());
-    while (true) {
+    bool whole = !tiff.ran_out();
+    while (whole) {
       // Thumbnails, the levels of a pyramid and masks are not pages.
       const auto kind = tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
       if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
         directories_.push_back(TIFFCurrentDirOffset(tiff.get()));
       }
       if (TIFFLastDirectory(tiff.get()) != 0) break;
-      if (TIFFReadDirectory(tiff.get()) == 0) {
-        directories_.push_back(kUnreadable);
-        break;
-      }
+      whole = TIFFReadDirectory(tiff.get()) != 0 && !tiff.ran_out();
     }
+    if (!whole) directories_.push_back(kUnreadable);
     if (directories_.empty()) directories_.push_back(first);
   }
 

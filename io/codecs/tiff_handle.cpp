@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <utility>
 
 namespace recto::codecs {
 namespace {
@@ -42,6 +43,7 @@ TiffHandle::TiffHandle(const File& file) : file_(file) {
     try {
       const std::size_t count = self(user).file_.read_at(self(user).offset_, target, size);
       self(user).offset_ += count;
+      self(user).ran_out_ |= std::cmp_less(count, size);
       return static_cast<tmsize_t>(count);
     } catch (const std::system_error&) {
       return -1;

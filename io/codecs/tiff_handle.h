@@ -28,6 +28,10 @@ class TiffHandle {
     return fallback;
   }
 
+  // Whether libtiff has wanted bytes past the end. In a directory it goes on without them, and so
+  // may lose a palette or the way to the next page.
+  bool ran_out() const { return ran_out_; }
+
   // Throws on failure, and also if libtiff has complained and then gone on with made-up pixels.
   void check(bool succeeded) const;
 
@@ -36,6 +40,7 @@ class TiffHandle {
 
   const File& file_;
   std::uint64_t offset_ = 0;
+  bool ran_out_ = false;
   std::string error_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };

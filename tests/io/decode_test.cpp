@@ -179,6 +179,15 @@ TEST_CASE("TIFF and PDF give each of their pages") {
   CHECK(std::abs(page.row(20)[10 * 3 + 1] - 140) < 12);
 }
 
+TEST_CASE("a TIFF that is cut in its last directory is an error") {
+  for (const char* name : {"grey.palette.tif", "bilevel.g4.tif"}) {
+    const std::string bytes = read_file(fixture(name));
+    for (std::size_t lost = 1; lost < 40; ++lost) {
+      CHECK_THROWS_WITH(decode(bytes.substr(0, bytes.size() - lost)), mentions("TIFF"));
+    }
+  }
+}
+
 TEST_CASE("pages lost from the end of a file do not go unnoticed") {
   const test::TemporaryFolder folder;
   const std::string tiff = read_file(fixture("pages.tif"));

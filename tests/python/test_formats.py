@@ -26,6 +26,8 @@ ALPHA_PLANE = "minisblack-2c-8b-alpha.tiff"
 
 
 def on_white(image):
+    if image.mode == "La":
+        image = image.convert("LA")
     if image.mode in ("1", "L") and not image.has_transparency_data:
         return np.asarray(image.convert("L"), np.int16)[..., None]
     paper = Image.new("RGBA", image.size, "white")
