@@ -141,8 +141,9 @@ std::vector<LabelRow> read_label_table(const std::filesystem::path& table, Label
   rows.reserve(lines.size());
   for (const auto& [number, cells] : lines) {
     const auto [file, page] = split_page(cells[0]);
-    const LabelRow& row = rows.emplace_back(LabelRow{
-        number, cells[0], locate(table.parent_path(), file), cells.size() > 1 ? cells[1] : "", page});
+    const LabelRow& row =
+        rows.emplace_back(LabelRow{number, cells[0], locate(table.parent_path(), file),
+                                   cells.size() > 1 ? cells[1] : "", page});
     if (cells.size() < 2 || (row.label.empty() && kind == LabelKind::kClass)) {
       throw std::runtime_error(row_location(table, row) + ": " + row.name + " has no label");
     }
