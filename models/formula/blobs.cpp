@@ -91,8 +91,11 @@ double typical_glyph_height(const std::vector<Blob>& blobs) {
   // Dots and specks are far smaller than the letters, however many of them there are.
   const int large = heights.empty() ? 0 : heights[heights.size() - 1 - heights.size() / 50];
   std::erase_if(heights, [&](int height) { return 6 * height < large || height < 3; });
+  // In a short formula, one integral or root would outweigh the letters.
+  const int median = heights.empty() ? 0 : heights[heights.size() / 2];
+  std::erase_if(heights, [&](int height) { return 5 * height > 11 * median; });
 
-  // A mean over the middle ranks: scripts lie below them, large operators and roots above.
+  // A mean over the middle ranks: scripts lie below them, large operators above.
   const double total = std::accumulate(heights.begin(), heights.end(), 0.0);
   double below = 0;
   double sum = 0;
