@@ -56,7 +56,7 @@ bool has_letter_shape(const Blob& blob) {
 
 }  // namespace
 
-std::vector<Blob> find_blobs(const Image& ink, int threshold) {
+std::vector<Blob> find_blobs(const Image& ink) {
   Forest forest;
   std::vector<Run> above;
   std::vector<Run> current;
@@ -64,9 +64,9 @@ std::vector<Blob> find_blobs(const Image& ink, int threshold) {
     const std::uint8_t* row = ink.row(y);
     auto first_touching = above.begin();
     for (int x = 0; x < ink.width; ++x) {
-      if (row[x] < threshold) continue;
+      if (row[x] < kInkThreshold) continue;
       const int left = x;
-      while (x < ink.width && row[x] >= threshold) ++x;
+      while (x < ink.width && row[x] >= kInkThreshold) ++x;
       const int node = forest.add({left, y, x, y + 1});
       current.push_back({left, x, node});
       while (first_touching != above.end() && first_touching->right < left) ++first_touching;

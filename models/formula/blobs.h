@@ -6,6 +6,9 @@
 
 namespace recto {
 
+// Low, so that a letter's hairlines keep it in one piece at 70 dpi.
+inline constexpr int kInkThreshold = 72;
+
 // A connected patch of ink: usually one glyph, or a part of one.
 struct Blob {
   Box box;
@@ -13,7 +16,7 @@ struct Blob {
 };
 
 // Pixels that touch at a corner are connected.
-std::vector<Blob> find_blobs(const Image& ink, int threshold);
+std::vector<Blob> find_blobs(const Image& ink);
 
 // The height of an ordinary letter or digit, in pixels. `blobs` must not be empty.
 double typical_glyph_height(const std::vector<Blob>& blobs);

@@ -165,9 +165,11 @@ class State final : public Constraint {
 
   void take(const Kind& kind) {
     Frame& frame = frames_.back();
-    const bool is_script = kind.role == Role::kSubscript || kind.role == Role::kSuperscript;
-    frame.has_subscript = is_script && (frame.has_subscript || kind.role == Role::kSubscript);
-    frame.has_superscript = is_script && (frame.has_superscript || kind.role == Role::kSuperscript);
+    // A switch makes no new base for scripts.
+    const bool same_base = kind.role == Role::kSubscript || kind.role == Role::kSuperscript ||
+                           kind.role == Role::kSwitch;
+    frame.has_subscript = same_base && (frame.has_subscript || kind.role == Role::kSubscript);
+    frame.has_superscript = same_base && (frame.has_superscript || kind.role == Role::kSuperscript);
     frame.spaces = kind.role == Role::kSpace ? frame.spaces + 1 : 0;
     frame.last = kind.role;
     switch (kind.role) {

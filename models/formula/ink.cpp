@@ -17,6 +17,9 @@ constexpr int kGroundPercentile = 62;
 
 using Colour = std::array<int, 3>;
 
+// Eighths. Brightness counts for more than hue, which JPEG blurs and highlights change.
+constexpr Colour kBrightness{2, 5, 1};
+
 class Histogram {
  public:
   void add(int value) { ++counts_[value]; }
@@ -85,18 +88,17 @@ Colour median_colour(const Image& image) {
 
 // How far each pixel has moved from the ground's colour toward the ink's. Measuring along that one
 // direction keeps the bright halos of JPEG and of sharpening from counting as dark ink.
-Image contrast_with_ground(const Image& image) {
-  const Colour ground = median_colour(image);
+Image contrast_with_ground(const Image& image, const Colour& ground) {
   std::array<std::int64_t, 3> toward_ink{};
   for_each_pixel(image, [&](std::size_t, const Colour& colour, int alpha) {
     if (alpha < 128 || colour == ground) return;
     std::int64_t distance = 0;
-    for (int c = 0; c < 3; ++c) distance += std::abs(colour[c] - ground[c]);
+    for (int c = 0; c < 3; ++c) distance += kBrightness[c] * std::abs(colour[c] - ground[c]);
+    distance /= 8;
     for (int c = 0; c < 3; ++c) toward_ink[c] += (colour[c] - ground[c]) * distance * distance;
   });
 
-  // Green counts double: JPEG keeps brightness sharper than hue.
-  toward_ink[1] *= 2;
+  for (int c = 0; c < 3; ++c) toward_ink[c] *= kBrightness[c];
   const std::int64_t length = std::max<std::int64_t>(
       1, std::abs(toward_ink[0]) + std::abs(toward_ink[1]) + std::abs(toward_ink[2]));
   Colour weights{};
@@ -140,8 +142,8 @@ Histogram histogram_of(const Image& contrast) {
   return histogram;
 }
 
-// Maps the ground's noise to 0 and the cores of strokes to 255. False if nothing stands out.
-bool stretch(Image& contrast) {
+// Maps the ground's noise to 0 and the cores of strokes to 255. All is 0 if nothing stands out.
+void stretch(Image& contrast) {
   Histogram histogram = histogram_of(contrast);
   if (histogram.percentile(kGroundPercentile) > 0) {
     remove_shading(contrast);
@@ -149,7 +151,12 @@ bool stretch(Image& contrast) {
   }
   const int noise = 6 * histogram.percentile(kGroundPercentile);
   const int darkest = histogram.percentile(100);
-  const int floor = std::min(noise, darkest / 3);
+  int floor = std::min(noise, darkest / 3);
+  // A highlight is a faint, even tone that covers more than the glyphs do.
+  for (int tone = darkest / 3; tone > floor + 4; --tone) {
+    const std::int64_t covered = histogram.count_from(tone - 2) - histogram.count_from(tone + 1);
+    if (covered > histogram.count_from(darkest / 2)) floor = tone;
+  }
   const int peak = histogram.percentile(90, (darkest + floor) / 2);
   const bool has_ink = peak >= kLeastContrast + std::min(noise, 30);
   std::array<std::uint8_t, 256> table{};
@@ -157,22 +164,42 @@ bool stretch(Image& contrast) {
     table[value] = std::min(255, (value - floor) * 255 / (peak - floor));
   }
   for (std::uint8_t& value : contrast.pixels) value = table[value];
-  return has_ink;
+}
+
+// A term picked out in orange on white, or blue on black, is vivid but differs little in
+// brightness. A vivid area that is larger than the ink is a highlight instead.
+void add_coloured_terms(const Image& image, const Colour& ground, Image& ink) {
+  Image with_terms = ink;
+  std::int64_t inked = 0;
+  std::int64_t added = 0;
+  for_each_pixel(image, [&](std::size_t i, const Colour& colour, int alpha) {
+    const auto [least, most] =
+        std::minmax({colour[0] - ground[0], colour[1] - ground[1], colour[2] - ground[2]});
+    const int vividness = alpha < 128 ? 0 : std::min(most - least, 255);
+    inked += ink.pixels[i] > 160 ? 1 : 0;
+    added += vividness > 160 && 2 * ink.pixels[i] < vividness ? 1 : 0;
+    with_terms.pixels[i] = std::max<int>(ink.pixels[i], vividness);
+  });
+  if (added < inked && 50 * added > inked) ink = std::move(with_terms);
+}
+
+Image ink_by_colour(const Image& image) {
+  const Colour ground = median_colour(image);
+  Image ink = contrast_with_ground(image, ground);
+  stretch(ink);
+  if (image.channels >= 3) add_coloured_terms(image, ground, ink);
+  return ink;
 }
 
 }  // namespace
 
 Image find_ink(const Image& image) {
-  if (!image.has_alpha()) {
-    Image ink = contrast_with_ground(image);
-    stretch(ink);
-    return ink;
-  }
+  if (!image.has_alpha()) return ink_by_colour(image);
   Image alpha = alpha_channel(image);
   if (is_solid_card(alpha)) {
-    Image ink = contrast_with_ground(image);
+    Image ink = ink_by_colour(image);
     // A card of one colour that fills the image is blank; a smaller one is a glyph such as a minus.
-    if (stretch(ink) || alpha.pixels.front() > 0) return ink;
+    if (std::ranges::max(ink.pixels) > 0 || alpha.pixels.front() > 0) return ink;
   }
   stretch(alpha);
   return alpha;

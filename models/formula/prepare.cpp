@@ -8,12 +8,12 @@
 #include "recto/io/resample.h"
 #include "recto/models/formula/blobs.h"
 #include "recto/models/formula/ink.h"
+#include "recto/models/formula/panel.h"
 
 namespace recto {
 namespace {
 
-// Low, so that a letter's hairlines keep it in one piece at 70 dpi.
-constexpr int kInkThreshold = 72;
+constexpr int kMostNestedPanels = 3;
 constexpr int kMargin = 2;
 constexpr int kPatchWidth = 8;
 constexpr int kPatchHeight = 16;
@@ -41,12 +41,52 @@ Image pasted_on_white(const Image& grey, int left, int top, int width, int heigh
   return canvas;
 }
 
-// The box around everything but dust, which is smaller than a full stop.
+int longer_side(const Box& box) {
+  return std::max(box.width(), box.height());
+}
+
+// The ink of the part of an image that holds the formula.
+struct Panel {
+  Box region;
+  Image ink;
+  std::vector<Blob> blobs;
+};
+
+Panel find_formula(const Image& image) {
+  Panel panel{{0, 0, image.width, image.height}, find_ink(image), {}};
+  panel.blobs = find_blobs(panel.ink);
+  for (int depth = 0; depth < kMostNestedPanels; ++depth) {
+    const std::optional<Box> inner = find_panel(panel.ink, panel.blobs);
+    if (!inner) break;
+    const int width = inner->width();
+    const int height = inner->height();
+    const int left = panel.region.left + inner->left;
+    const int top = panel.region.top + inner->top;
+    panel.region = {left, top, left + width, top + height};
+    panel.ink = find_ink(resample(image, panel.region, width, height));
+    panel.blobs = find_blobs(panel.ink);
+    // What round corners leave behind.
+    std::erase_if(panel.blobs, [&](const Blob& blob) {
+      return (blob.box.left == 0 || blob.box.right == width) &&
+             (blob.box.top == 0 || blob.box.bottom == height) &&
+             2 * longer_side(blob.box) < std::min(width, height);
+    });
+  }
+  return panel;
+}
+
+// The box around the glyphs, with the dots that are near enough to be theirs and not dust.
 Box ink_bounds(const std::vector<Blob>& blobs, double glyph_height) {
-  const Blob largest = std::ranges::max(blobs, {}, &Blob::area);
-  Box box = largest.box;
+  Box glyphs = std::ranges::max(blobs, {}, &Blob::area).box;
   for (const Blob& blob : blobs) {
-    if (100 * static_cast<double>(blob.area) >= glyph_height * glyph_height) {
+    if (longer_side(blob.box) > 0.4 * glyph_height) glyphs = enclosing(glyphs, blob.box);
+  }
+  Box box = glyphs;
+  for (const Blob& blob : blobs) {
+    const Box with = enclosing(glyphs, blob.box);
+    if (100 * static_cast<double>(blob.area) >= glyph_height * glyph_height &&
+        with.width() - glyphs.width() < 6 * glyph_height &&
+        with.height() - glyphs.height() < 2 * glyph_height) {
       box = enclosing(box, blob.box);
     }
   }
@@ -70,9 +110,9 @@ Image cropped_and_inverted(const Image& ink, Box box) {
 }  // namespace
 
 std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {
-  const Image ink = find_ink(image);
-  const std::vector<Blob> blobs = find_blobs(ink, kInkThreshold);
-  if (blobs.empty()) return std::nullopt;
+  const auto [region, ink, blobs] = find_formula(image);
+  const auto is_speck = [](const Blob& blob) { return longer_side(blob.box) <= 2; };
+  if (std::ranges::all_of(blobs, is_speck)) return std::nullopt;
 
   const double found_height = std::max(typical_glyph_height(blobs), kLeastGlyphHeight);
   const Box box = ink_bounds(blobs, found_height);
@@ -89,7 +129,8 @@ std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_
   const double scale_x = static_cast<double>(width) / box.width();
   const double scale_y = static_cast<double>(height) / box.height();
   return PreparedFormula{pasted_on_white(scaled, kMargin, top, padded_width, padded_height),
-                         scale_x, scale_y, kMargin - box.left * scale_x, top - box.top * scale_y};
+                         scale_x, scale_y, kMargin - (region.left + box.left) * scale_x,
+                         top - (region.top + box.top) * scale_y};
 }
 
 Image pad_formula(const Image& image, int multiple) {

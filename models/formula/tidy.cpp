@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <vector>
 
 #include "recto/models/formula/notation.h"
 
@@ -75,11 +76,14 @@ class Typist {
       script(role, take_argument());
     } else if (role == Role::kOneArgument || role == Role::kTwoArguments) {
       command(token, role == Role::kTwoArguments ? 2 : 1);
-    } else if (role == Role::kOptionAndArgument || role == Role::kSubstack) {
-      command(token, next_is("[") ? 0 : 1);
+    } else if (role == Role::kOptionAndArgument) {
+      command(token + option(), 1);
+    } else if (role == Role::kSubstack) {
+      put(token + braced(Typist(take_argument(), compact_).type()));
     } else if (role == Role::kBegin) {
       begin(token);
-    } else if (role != Role::kNextRow || rest_.empty() || role_of(rest_.front()) != Role::kEnd) {
+    } else if (role != Role::kNextRow || !next_has(Role::kEnd)) {
+      if (role == Role::kEnd && !environments_.empty()) environments_.pop_back();
       symbol(token, role);
     }
   }
@@ -129,11 +133,29 @@ class Typist {
     put(text);
   }
 
+  // With its brackets, if there is one.
+  std::string option() {
+    if (!next_is("[")) return "";
+    const Tokens start = rest_;
+    while (!rest_.empty() && !next_is("]")) take_argument();
+    take_argument();
+    return Typist(start.first(start.size() - rest_.size()), true).type();
+  }
+
   void group(Tokens body) {
-    const bool is_cell = (starts_row() || last_ == "&") && (next_is("&") || next_is(R"(\\)"));
-    const std::string text = contents(body, compact_);
+    const bool ends_row = next_is(R"(\\)") || next_has(Role::kEnd);
+    const bool is_cell = (starts_row() || last_ == "&") && (next_is("&") || ends_row);
+    std::string text = contents(body, compact_);
     // In aligned lines, braces around a cell change the space before a relation.
-    const bool spare = is_cell && !in_aligned_ && !text.starts_with('[') && !text.starts_with('*');
+    const bool spare = is_cell && !environments_.empty() && environments_.back() != "aligned" &&
+                       !text.starts_with('[') && !text.starts_with('*') &&
+                       !(text.empty() && starts_row() && ends_row);
+    // TeX takes the braces off a lone accented symbol, and would then find its script doubled.
+    const Tokens atoms = body.subspan(font_command(body).empty() ? 0 : 1);
+    if ((next_is("^") || next_is("_")) && !atoms.empty() &&
+        role_of(atoms[0]) == Role::kOneArgument && text.find_first_of("^_'") != std::string::npos) {
+      return put(braced(text.append("{}")));
+    }
     put(spare || !font_command(body).empty() ? text : braced(text));
   }
 
@@ -141,7 +163,7 @@ class Typist {
     const bool has_columns = is_among(environment_name(token), "array tabular");
     const Tokens columns = has_columns ? take_argument() : Tokens();
     put(has_columns ? std::accumulate(columns.begin(), columns.end(), token + "{") + "}" : token);
-    in_aligned_ = environment_name(token) == "aligned";
+    environments_.push_back(environment_name(token));
     last_ = token;
     space_due_ = true;
   }
@@ -184,6 +206,7 @@ class Typist {
   }
 
   bool next_is(std::string_view token) const { return !rest_.empty() && rest_.front() == token; }
+  bool next_has(Role role) const { return !rest_.empty() && role_of(rest_.front()) == role; }
 
   void put(const std::string& text) {
     last_ = "x";
@@ -199,7 +222,7 @@ class Typist {
   std::string text_;
   std::string_view last_;  // the last token, or "x" for anything made of several
   bool space_due_ = false;
-  bool in_aligned_ = false;
+  std::vector<std::string_view> environments_;  // those that are open
 };
 
 }  // namespace

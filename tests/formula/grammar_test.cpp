@@ -45,13 +45,14 @@ TEST_CASE("The grammar accepts well-formed formulas") {
 }
 
 TEST_CASE("The grammar refuses what TeX would") {
-  const std::string formula = GENERATE(
-      "{ x", "x }", "x ^", "x ^ { c } ^ { c }", "x _ { c } ^ { c } _ { c }", R"(\frac { x })",
-      R"(\left( x)", R"(x \right))", R"(\left( { x \right) })", "x & c", R"(x \\ c)", R"(\Big x)",
-      R"(x \limits)", R"(\sqrt [ x { c })", "<unknown>", R"(\begin{array} { } x \end{array})",
-      R"(\begin{array} { c } x & x \end{array})", R"(\begin{array} { x } x \end{array})",
-      R"(\begin{array} { c } x \hline \end{array})", R"(\begin{cases} x \end{array})",
-      R"(\begin{cases} x & x & x \end{cases})", R"(\begin{cases} { x & x } \end{cases})");
+  const std::string formula =
+      GENERATE("{ x", "x }", R"(x ^ { c } \cal ^ { c })", "x ^", "x ^ { c } ^ { c }",
+               "x _ { c } ^ { c } _ { c }", R"(\frac { x })", R"(\left( x)", R"(x \right))",
+               R"(\left( { x \right) })", "x & c", R"(x \\ c)", R"(\Big x)", R"(x \limits)",
+               R"(\sqrt [ x { c })", "<unknown>", R"(\begin{array} { } x \end{array})",
+               R"(\begin{array} { c } x & x \end{array})", R"(\begin{array} { x } x \end{array})",
+               R"(\begin{array} { c } x \hline \end{array})", R"(\begin{cases} x \end{array})",
+               R"(\begin{cases} x & x & x \end{cases})", R"(\begin{cases} { x & x } \end{cases})");
   INFO(formula);
   CHECK_FALSE(accepts(formula));
 }

@@ -50,11 +50,42 @@ TEST_CASE("Any zoom gives glyphs of nearly one size") {
   CHECK(prepared(zoomed(grey, factor)).width == Approx(prepared(grey).width).epsilon(0.15));
 }
 
-TEST_CASE("A frame around a formula does not change the glyph size") {
+Image with_patch(Image grey, Box box, std::uint8_t value) {
+  for (int y = box.top; y < box.bottom; ++y) {
+    for (int x = box.left; x < box.right; ++x) grey.row(y)[x] = std::min(grey.row(y)[x], value);
+  }
+  return grey;
+}
+
+TEST_CASE("A frame, or a dark page around a card, is no part of the formula") {
   const Image grey = sample_formula("quadratic");
-  const Image framed = with_margin(with_margin(with_margin(grey, 90, 255), 2, 0), 5, 255);
-  CHECK(prepare_formula(framed, kGlyphHeight).value().scale_y ==
-        Approx(prepare_formula(grey, kGlyphHeight).value().scale_y).epsilon(0.02));
+  const Image framed = with_margin(grey, GENERATE(1, 3, 10, 200), 30);
+  CHECK(prepared(with_margin(framed, GENERATE(0, 15), 255)).pixels == prepared(grey).pixels);
+  CHECK_FALSE(prepare_formula(with_margin(Image::filled(200, 50, 255), 2, 0), kGlyphHeight));
+}
+
+TEST_CASE("A window's edge and distant dust are no part of the formula") {
+  const Image grey = with_margin(sample_formula("quadratic"), 150, 255);
+  const Box patch =
+      GENERATE_COPY(Box{0, 0, grey.width, 30}, Box{0, 0, 2, grey.height},
+                    Box{0, grey.height - 1, grey.width, grey.height}, Box{9, 9, 11, 11});
+  CHECK(prepared(with_patch(grey, patch, 0)).pixels == prepared(grey).pixels);
+}
+
+TEST_CASE("The bars of a tightly cropped absolute value stay") {
+  Image bars = with_patch(Image::filled(60, 30, 255), {0, 0, 2, 30}, 0);
+  for (const Box& box : {Box{58, 0, 60, 30}, Box{7, 10, 27, 24}, Box{33, 10, 53, 24}}) {
+    bars = with_patch(bars, box, 0);
+  }
+  CHECK(prepared(bars).pixels == prepared(with_margin(bars, 20, 255)).pixels);
+}
+
+TEST_CASE("A highlight is not ink") {
+  const Image grey = sample_formula("quadratic");
+  const Image marked = with_patch(grey, {0, 0, grey.width / 3, grey.height}, 225);
+  const Image result = prepared(marked);
+  CHECK(result.width == Approx(prepared(grey).width).epsilon(0.1));
+  CHECK(result.row(result.height / 4)[5] == 255);
 }
 
 TEST_CASE("Uneven light is neither ink nor hides it") {
@@ -107,10 +138,11 @@ TEST_CASE("A page full of type is refused") {
 }
 
 TEST_CASE("Blobs join at corners and where arms meet further down") {
-  const Image ink{7, 3, 1, {9, 0, 9, 0, 0, 0, 9,  //
-                            9, 0, 9, 0, 0, 0, 0,  //
-                            0, 9, 0, 0, 9, 9, 0}};
-  std::vector<Blob> blobs = find_blobs(ink, 5);
+  Image ink{7, 3, 1, {9, 0, 9, 0, 0, 0, 9,  //
+                      9, 0, 9, 0, 0, 0, 0,  //
+                      0, 9, 0, 0, 9, 9, 0}};
+  for (std::uint8_t& pixel : ink.pixels) pixel *= 20;
+  std::vector<Blob> blobs = find_blobs(ink);
   std::ranges::sort(blobs, {}, &Blob::area);
   REQUIRE(blobs.size() == 3);
   CHECK(blobs[2].area == 5);

@@ -33,6 +33,17 @@ TEST_CASE("Dark mode, the alpha channel, zoom and margins change nothing") {
   CHECK(read(with_margin(grey, 500, 255)).latex == kQuadratic);
 }
 
+TEST_CASE("A highlight or a coloured term changes nothing") {
+  const Image grey = sample_formula("quadratic");
+  const Image yellow = painted(grey, {0, 0, 0, 255}, {255, 255, 0, 255});
+  CHECK(read(with_margin(yellow, 8, 255)).latex == kQuadratic);
+
+  Image mixed = painted(grey, {255, 255, 255, 255}, {0, 0, 0, 255});
+  const Image blue = painted(grey, {0, 0, 255, 255}, {0, 0, 0, 255});
+  for (int y = 0; y < grey.height; ++y) std::copy_n(blue.row(y), grey.width / 5 * 4, mixed.row(y));
+  CHECK(read(mixed).latex == kQuadratic);
+}
+
 TEST_CASE("No ink gives no formula") {
   const FormulaResult result = read(Image::filled(300, 60, 255), {.raw = GENERATE(false, true)});
   CHECK(result.latex.empty());
@@ -46,12 +57,12 @@ TEST_CASE("A formula that is cut short is still balanced, and has low confidence
   CHECK(result.confidence < 0.05);
 }
 
-TEST_CASE("On a picture that is no formula the decoder stops, with low confidence") {
+TEST_CASE("On a picture that is no formula the result is short, with low confidence") {
   std::mt19937 random(3);
   Image blots = Image::filled(90, 12, 255);
   for (std::uint8_t& pixel : blots.pixels) pixel = random() % 4 == 0 ? 0 : 255;
   const FormulaResult result = read(zoomed(blots, 3));
-  CHECK(result.tokens.size() < 1024);
+  CHECK(result.tokens.size() < 400);
   CHECK(result.confidence < 0.1);
 }
 
