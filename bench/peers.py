@@ -38,7 +38,7 @@ class Job:
     def onnx(self) -> Path:
         """The module as an ONNX file; in int8, statically quantised on its own input."""
         exact, quantised = self.folder / "fp32.onnx", self.folder / "int8.onnx"
-        torch.onnx.register_custom_op_symbolic("aten::mT", _transpose, OPSET)
+        torch.onnx.register_custom_op_symbolic("aten::mT", _transpose, OPSET)  # type: ignore[attr-defined]
         torch.onnx.export(
             self.module,
             (self.example,),

@@ -37,15 +37,16 @@ RECTO_INLINE Vec exp(Vec x) {
 }
 
 RECTO_INLINE Vec sigmoid(Vec x) {
-  return Vec(1.0F) / (Vec(1.0F) + exp(Vec(0.0F) - x));
+  return divide(Vec(1.0F), Vec(1.0F) + exp(Vec(0.0F) - x));
 }
 
 // A ratio of polynomials on [-9, 9], beyond which tanh rounds to 1.
 RECTO_INLINE Vec tanh(Vec x) {
   x = min(max(x, Vec(-9.0F)), Vec(9.0F));
   const Vec z = x * x;
-  return x * polynomial(z, 1.0F, 0.133839667F, 0.00349898054F, 2.06610039e-5F, 1.34194593e-8F) /
-         polynomial(z, 1.0F, 0.467172891F, 0.0258901473F, 3.29101284e-4F, 7.80458208e-7F);
+  return divide(
+      x * polynomial(z, 1.0F, 0.133839667F, 0.00349898054F, 2.06610039e-5F, 1.34194593e-8F),
+      polynomial(z, 1.0F, 0.467172891F, 0.0258901473F, 3.29101284e-4F, 7.80458208e-7F));
 }
 
 // gelu(x) = relu(x) - |x| Q(|x|), where Q is the normal distribution's tail. The logarithm of Q is

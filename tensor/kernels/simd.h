@@ -1,7 +1,8 @@
 #pragma once
 
 // All that differs between instruction sets: the vector type `Vec` and a dozen operations on it,
-// each of which rounds exactly as IEEE 754 says. The kernels are written on these alone.
+// each of which rounds exactly as IEEE 754 says. The kernels are written on these alone,
+// with +, - and * but never /.
 
 #include <cstdint>
 
@@ -48,6 +49,11 @@ RECTO_INLINE Vec fma(Vec a, Vec b, Vec c) { return _mm512_fmadd_ps(a, b, c); }
 #else
 RECTO_INLINE Vec fma(Vec a, Vec b, Vec c) { return xsimd::fma(a, b, c); }
 #endif
+#ifdef RECTO_ISA_NEON  // here xsimd 8 multiplies by an estimate of the reciprocal
+RECTO_INLINE Vec divide(Vec a, Vec b) { return vdivq_f32(a, b); }
+#else
+RECTO_INLINE Vec divide(Vec a, Vec b) { return a / b; }
+#endif
 RECTO_INLINE Vec abs(Vec x) { return xsimd::abs(x); }
 RECTO_INLINE Vec select(Vec::batch_bool_type mask, Vec a, Vec b) { return xsimd::select(mask, a, b); }
 // CPUs disagree on the minimum of 0 and -0; these are for where that cannot matter.
@@ -62,6 +68,7 @@ using Bits = std::uint32_t;
 RECTO_INLINE Vec load(const float* source) { return *source; }
 RECTO_INLINE void store(float* target, Vec value) { *target = value; }
 RECTO_INLINE Vec fma(Vec a, Vec b, Vec c) { return __builtin_fmaf(a, b, c); }
+RECTO_INLINE Vec divide(Vec a, Vec b) { return a / b; }
 RECTO_INLINE Vec abs(Vec x) { return __builtin_fabsf(x); }
 RECTO_INLINE Vec select(bool mask, Vec a, Vec b) { return mask ? a : b; }
 RECTO_INLINE Vec min(Vec a, Vec b) { return b < a ? b : a; }

@@ -59,7 +59,7 @@ RECTO_KERNEL void mean_of_rows(const float* input, int rows, int channels, float
   for_each_vector(channels, [&](int c, auto lanes) {
     Vec sum(0.0F);
     for (std::ptrdiff_t row = 0; row < rows; ++row) sum += lanes.load(input + row * channels + c);
-    lanes.store(output + c, sum / Vec(static_cast<float>(rows)));
+    lanes.store(output + c, divide(sum, Vec(static_cast<float>(rows))));
   });
 }
 
