@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(recto VERSION 0.1.0 LANGUAGES CXX)
 
+option(RECTO_CUDA "Build the backend for NVIDIA GPUs" OFF)
 option(RECTO_MINIMAL "Use stb_image as the only image decoder" OFF)
 option(RECTO_PYTHON "Build the Python binding" OFF)
 option(RECTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -16,10 +17,20 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # A multiply-add that the compiler fuses on one CPU and not on another would change results.
-add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow)
+set(cxx_options -ffp-contract=off -Wall -Wextra -Wshadow)
 if(RECTO_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
+  list(APPEND cxx_options -fsanitize=address,undefined -fno-sanitize-recover=all -O1 -g1)
   add_link_options(-fsanitize=address,undefined)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+
+if(RECTO_CUDA)
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "Machine code for both, and PTX for later GPUs")
+  enable_language(CUDA)
+  # CMake knows this flag only from 3.25.2 on, and Debian 12 has 3.25.1.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
 endif()
 
 include(GNUInstallDirs)
@@ -27,6 +38,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Room.cmake)
 add_subdirectory(io)
 add_subdirectory(tensor)
+add_subdirectory(cuda)
 add_subdirectory(nn)
 add_subdirectory(models)
 add_subdirectory(bench)

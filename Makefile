@@ -11,8 +11,9 @@ TEST_PACKAGES := catch2
 CHECK_PACKAGES := clang-format clang-tidy imagemagick python3-dev python3-venv \
   $(shell cat tools/train/packages.txt)
 
-FOLDERS := bench io models nn tensor tests tools
+FOLDERS := bench cuda io models nn tensor tests tools
 sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))
+CXX_FILES = $(call sources,h) $(call sources,cpp) $(call sources,cu)
 PYTHON := $(abspath $(VENV))/bin/python
 PYTEST := RECTO=$(abspath $(BUILD))/recto $(PYTHON) -m pytest
 
@@ -23,7 +24,8 @@ define build
 endef
 
 .PHONY: program demo test check check-all packages check-packages python binding \
-  format lint tidy test-python test-slow test-sanitized test-minimal test-arm bench fuzz clean
+  format lint tidy test-python test-slow test-sanitized test-minimal test-arm bench fuzz clean \
+  test-cuda-build cuda-kit test-cuda bench-cuda
 .NOTPARALLEL:
 
 program:
@@ -38,7 +40,7 @@ test: packages
 	$(call build,$(BUILD),-DRECTO_TESTS=ON,check)
 
 # What CI runs.
-check: test lint test-python tidy test-sanitized
+check: test lint test-python tidy test-sanitized test-cuda-build
 
 check-all: check test-slow test-minimal test-arm
 
@@ -59,11 +61,11 @@ binding: python
 	$(call build,$(BUILD),-DRECTO_TESTS=ON -DRECTO_PYTHON=ON -DPython_EXECUTABLE=$(PYTHON),recto _native)
 
 format: python
-	clang-format -i $(call sources,h) $(call sources,cpp)
+	clang-format -i $(CXX_FILES)
 	$(PYTHON) -m ruff format
 
 lint: binding
-	@clang-format --dry-run --Werror $(call sources,h) $(call sources,cpp)
+	@clang-format --dry-run --Werror $(CXX_FILES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	@$(PYTHON) -m mypy $(filter-out tests/%,$(call sources,py))
@@ -89,6 +91,46 @@ test-arm: packages
 	  --toolchain $(abspath tests/arm/toolchain.cmake),engine_tests)
 	ctest --test-dir $(BUILD)-arm --tests-regex engine --output-on-failure
 
+# Needs no GPU. It borrows the main tree, where only the backend is left to compile.
+test-cuda-build: packages
+ifeq ($(shell command -v nvcc),)
+	@echo "skipped: there is no nvcc"
+else
+	@tools/install-packages.sh $(TEST_PACKAGES)
+	$(call build,$(BUILD),-DRECTO_TESTS=ON -DRECTO_CUDA=ON,cli_tests)
+	$(BUILD)/tests/cli_tests "what cannot run*,an installed copy*"
+	$(call build,$(BUILD),-DRECTO_CUDA=OFF,recto)
+endif
+
+# The packages that a minimal build needs, to take to a GPU machine with no network.
+KIT := $(abspath $(BUILD))-kit
+KIT_PACKAGES := catch2 libcli11-dev libpkgconf3 libstb-dev libxsimd-dev libxxhash-dev libxxhash0 \
+  nlohmann-json3-dev pkgconf-bin
+
+cuda-kit: packages
+	@tools/install-packages.sh $(KIT_PACKAGES)
+	mkdir -p $(KIT)
+	dpkg --listfiles $(KIT_PACKAGES) | sed -n '\|/share/doc|d; s|^/usr/||p' | \
+	  tar -C /usr --no-recursion -cf - -T - | tar -C $(KIT) -xf -
+
+CUDA_OPTIONS := -DRECTO_CUDA=ON -DRECTO_TESTS=ON -DRECTO_MINIMAL=ON
+ifneq ($(wildcard $(KIT)),)
+CUDA_OPTIONS += -DCMAKE_PREFIX_PATH=$(KIT) \
+  '-DPKG_CONFIG_EXECUTABLE=$(KIT)/bin/pkgconf;--define-variable=prefix=$(KIT)'
+test-cuda bench-cuda: export LD_LIBRARY_PATH := $(KIT)/lib/$(shell $(CXX) -dumpmachine)$(LD_LIBRARY_PATH:%=:%)
+endif
+
+# These two need a GPU, and install nothing.
+test-cuda:
+	$(call build,$(BUILD)-cuda,$(CUDA_OPTIONS),recto gpu_tests)
+	$(BUILD)-cuda/tests/cuda/gpu_tests
+	$(BUILD)-cuda/recto bench --device cuda
+
+bench-cuda:
+	$(call build,$(BUILD)-cuda,$(CUDA_OPTIONS) -DRECTO_PYTHON=ON \
+	  -DPython_EXECUTABLE=$(shell command -v python3),recto _native)
+	PYTHONPATH=tools/python:tools/train python3 bench/compare_cuda.py $(BUILD)-cuda/recto
+
 COMPARE := PYTHONPATH=tools/python:tools/train:$(BUILD)/peers $(PYTHON) bench/compare.py \
   --program $(BUILD)/recto
 
@@ -105,4 +147,4 @@ fuzz: packages
 	tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-fuzz $(BUILD)-minimal $(BUILD)-sanitized
+	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cuda $(BUILD)-fuzz $(KIT) $(BUILD)-minimal $(BUILD)-sanitized

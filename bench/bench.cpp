@@ -74,7 +74,10 @@ Measurement measure(const Case& which, const Backend& backend, const BenchOption
 
   Measurement result;
   result.checksum = bench::checksum(outputs);
-  result.timing = time_runs(context.team(), options.seconds, step);
+  result.timing = time_runs(context.team(), options.seconds, [&] {
+    step();
+    backend.download({}, {});  // waits for a GPU's queue
+  });
   context.record_in(&result.profile);
   context.team().stand_by(step);
   context.record_in(nullptr);
@@ -97,17 +100,23 @@ std::vector<Case> chosen_cases(const BenchOptions& options) {
   return cases;
 }
 
+std::string_view kernels_name(const BenchOptions& options) {
+  return options.gpu != nullptr ? "cuda" : isa_name(options.isa);
+}
+
 // An operation's name and its shape have been parsed, and so need no escaping.
 std::string json_row(const Case& which, const Measurement& result, const BenchOptions& options,
                      double peak) {
   std::ostringstream row;
   row << R"({"op":")" << which.op << R"(","shape":")" << which.shape << R"(","use":")" << which.use
-      << R"(","isa":")" << isa_name(options.isa) << R"(","precision":")"
+      << R"(","isa":")" << kernels_name(options) << R"(","precision":")"
       << precision_name(options.precision) << R"(","threads":)" << options.threads
       << R"(,"best_ms":)" << result.timing.best * 1e3 << R"(,"median_ms":)"
       << result.timing.median * 1e3 << R"(,"operations":)" << result.operations() << R"(,"gops":)"
-      << result.rate() / 1e9 << R"(,"peak_gops":)" << peak / 1e9 << R"(,"share_of_peak":)"
-      << result.rate() / peak;
+      << result.rate() / 1e9;
+  if (peak > 0) {
+    row << R"(,"peak_gops":)" << peak / 1e9 << R"(,"share_of_peak":)" << result.rate() / peak;
+  }
   if (result.error) {
     row << R"(,"error":)" << std::min(*result.error, 1e30) << R"(,"ok":)" << std::boolalpha
         << result.is_right;
@@ -121,9 +130,13 @@ constexpr int kNameWidth = 48;
 
 std::string table_head(const BenchOptions& options, double peak) {
   std::ostringstream head;
-  head << isa_name(options.isa) << ", " << precision_name(options.precision) << ", "
-       << options.threads << (options.threads == 1 ? " thread" : " threads") << ": the peak is "
-       << std::lround(peak / 1e9) << " Gop/s. Winograd convolutions are counted as direct ones.\n\n"
+  head << kernels_name(options) << ", " << precision_name(options.precision);
+  if (peak > 0) {
+    head << ", " << options.threads << (options.threads == 1 ? " thread" : " threads")
+         << ": the peak is " << std::lround(peak / 1e9)
+         << " Gop/s. Winograd convolutions are counted as direct ones.";
+  }
+  head << "\n\n"
        << std::left << std::setw(kNameWidth) << "case"
        << "   best ms median ms   Gop/s of peak    error\n";
   return head.str();
@@ -134,7 +147,9 @@ std::string table_row(const Case& which, const Measurement& result, double peak)
   row << std::left << std::setw(kNameWidth) << which.name() << std::right << std::fixed
       << std::setprecision(3) << std::setw(10) << result.timing.best * 1e3 << std::setw(10)
       << result.timing.median * 1e3 << std::setprecision(0) << std::setw(8);
-  if (result.operations() > 0) {
+  if (result.operations() > 0 && peak == 0) {
+    row << result.rate() / 1e9 << std::setw(8) << '-';
+  } else if (result.operations() > 0) {
     row << result.rate() / 1e9 << std::setw(7) << 100 * result.rate() / peak << '%';
   } else {
     row << '-' << std::setw(8) << '-';
@@ -158,12 +173,13 @@ std::string bench_operations() {
 
 bool run_bench(const BenchOptions& options, std::ostream& out) {
   const std::vector<Case> cases = chosen_cases(options);
-  const std::unique_ptr<Backend> backend = make_cpu_backend(options.isa, options.precision);
-  const double peak = measure_peak(options);
+  const std::unique_ptr<Backend> cpu = make_cpu_backend(options.isa, options.precision);
+  const double peak = options.gpu != nullptr ? 0 : measure_peak(options);
 
   bool all_right = true;
   for (const Case& which : cases) {
-    const Measurement result = measure(which, *backend, options);
+    const Measurement result =
+        measure(which, options.gpu != nullptr ? *options.gpu : *cpu, options);
     all_right = all_right && result.is_right;
     if (options.json) {
       out << json_row(which, result, options, peak);

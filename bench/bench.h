@@ -16,6 +16,7 @@ struct BenchOptions {
   bool check = true;     // against the reference, which takes longer than the timing
   Isa isa = best_isa();
   Precision precision = Precision::kFp32;
+  const Backend* gpu = nullptr;  // if given, it is timed in place of the CPU
   int threads = 1;
   double seconds = 0.2;  // spent timing each case
 };

@@ -7,3 +7,6 @@ if(NOT RECTO_MINIMAL)
   pkg_check_modules(recto_codecs REQUIRED IMPORTED_TARGET
                     libjpeg libopenjp2>=2.5 libpng libtiff-4>=4.5 libwebp)
 endif()
+if(RECTO_CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+endif()

@@ -56,6 +56,8 @@ foreach(isa avx2 avx512)
   endif()
 endforeach()
 
+add_subdirectory(cuda)
+
 # For `make fuzz`: only Clang links it.
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp)
 target_link_libraries(fuzz_parsers PRIVATE recto_io -fsanitize=fuzzer)

@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 add_executable(recto
   arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp import.cpp info.cpp layout.cpp main.cpp pages.cpp
   progress.cpp records.cpp report.cpp suggest.cpp trace.cpp workers.cpp)
-target_link_libraries(recto PRIVATE recto_bench recto_models CLI11::CLI11 Threads::Threads)
+target_link_libraries(recto PRIVATE recto_bench recto_cuda recto_models CLI11::CLI11 Threads::Threads)
 set_target_properties(recto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # These run once, and optimising their templates would take a good part of the build.
 set_source_files_properties(arguments.cpp eval.cpp info.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "commands.h"
+#include "engine.h"
 #include "recto/bench/bench.h"
 
 namespace recto::cli {
@@ -21,6 +22,9 @@ int run(BenchCommand& command) {
   command.options.isa = parse_isa(command.engine.isa);
   if (command.engine.precision == "int8") command.options.precision = Precision::kInt8;
   command.options.threads = command.engine.threads;
+  command.options.profile = command.engine.profile;
+  const auto gpu = command.engine.uses_gpu() ? open_gpu(command.engine) : nullptr;
+  command.options.gpu = gpu.get();
   return run_bench(command.options, std::cout) ? kAllRead : kSomeFailed;
 }
 
@@ -68,8 +72,6 @@ CLI::Option* add_choice(CLI::App& parser, const std::string& name, std::string& 
 }
 
 void add_computing(CLI::App& parser, EngineOptions& engine) {
-  // It has one value so far, which a script may state.
-  static std::string device;
   add_count(parser, "--threads", engine.threads, 1024,
             "Default: the cores that this process may use")
       ->group(kComputing);
@@ -78,7 +80,7 @@ void add_computing(CLI::App& parser, EngineOptions& engine) {
       ->group(kComputing);
   add_choice(parser, "--precision", engine.precision, {"fp32", "int8"},
              "Arithmetic. Default: what the model file names");
-  add_choice(parser, "--device", device, {"cpu"}, "Where the network runs")->group(kComputing);
+  add_choice(parser, "--device", engine.device, {"cpu", "cuda"}, "Where the network runs (cpu)");
 }
 
 void add_engine(CLI::App& parser, EngineOptions& engine) {
@@ -261,7 +263,7 @@ void add_bench(Program& program) {
   op->needs(shape)->excludes(filter);
   shape->needs(op);
   parser.add_flag("--json", options.json, "JSON Lines");
-  parser.add_flag("--profile", options.profile, "After each row, where its time went");
+  parser.add_flag("--profile", command.engine.profile, "After each row, where its time went");
   parser.add_flag_callback(
       "--no-check", [&options] { options.check = false; }, "Do not compare with the reference");
   parser.add_option("--seconds", options.seconds, "Time spent on each case")

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "progress.h"
+#include "recto/cuda/cuda.h"
 #include "recto/io/record.h"
 #include "recto/models/field.h"
 
@@ -22,8 +23,9 @@ std::filesystem::path choose_model(const std::string& given, const std::string& 
   return path;
 }
 
-Precision choose_precision(const std::string& given, const ModelFile& file) {
-  if (!given.empty()) return parse_precision(given);
+Precision choose_precision(const EngineOptions& options, const ModelFile& file) {
+  if (!options.precision.empty()) return parse_precision(options.precision);
+  if (options.uses_gpu()) return Precision::kFp32;
   const Field header(file.header());
   const bool is_int8 = header.has("precision") && header["precision"].choice({"fp32", "int8"}) == 1;
   return is_int8 ? Precision::kInt8 : Precision::kFp32;
@@ -49,6 +51,12 @@ std::filesystem::path shipped_model(const std::string& task) {
   return (folder / RECTO_WEIGHTS_FROM_PROGRAM / (task + ".recto")).lexically_normal();
 }
 
+std::unique_ptr<Backend> open_gpu(const EngineOptions& options) {
+  if (options.precision == "int8") throw std::runtime_error("--device cuda computes in fp32 only");
+  if (options.isa != "auto") throw std::runtime_error("--isa is for --device cpu");
+  return make_cuda_backend(options.profile ? Pace::kWait : Pace::kQueue);
+}
+
 void complain(const std::string& message) {
   std::fprintf(stderr, "recto: %s\n", printable(message).c_str());
 }
@@ -72,8 +80,9 @@ Engine::Engine(const EngineOptions& options, const std::string& task)
     : options_(options),
       path_(choose_model(options.model, task)),
       file_(ModelFile::open(path_)),
-      precision_(about_file(path_, [&] { return choose_precision(options.precision, file_); })),
-      backend_(make_cpu_backend(parse_isa(options.isa), precision_)) {
+      precision_(about_file(path_, [&] { return choose_precision(options, file_); })),
+      backend_(options.uses_gpu() ? open_gpu(options)
+                                  : make_cpu_backend(parse_isa(options.isa), precision_)) {
   if (!task.empty() && file_.task() != task) {
     throw std::runtime_error(path_.string() + " is a " + file_.task() + " model, not a " + task +
                              " model");

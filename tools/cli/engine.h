@@ -17,6 +17,9 @@ namespace recto::cli {
 // Where the shipped model for a task is, relative to the program. It may be missing.
 std::filesystem::path shipped_model(const std::string& task);
 
+// Throws if there is no GPU, or if the options ask for what only a CPU has.
+std::unique_ptr<Backend> open_gpu(const EngineOptions& options);
+
 // "recto: MESSAGE" on standard error.
 void complain(const std::string& message);
 
@@ -44,6 +47,7 @@ class Engine {
   const ModelFile& file() const { return file_; }
   const std::filesystem::path& path() const { return path_; }
   Precision precision() const { return precision_; }
+  const std::string& device() const { return options_.device; }
   Backend& backend() const { return *backend_; }
 
   // Builds a FormulaReader or a LayoutClassifier, naming the file in any failure.

@@ -12,11 +12,14 @@ enum ExitStatus { kAllRead = 0, kSomeFailed = 1, kCouldNotRun = 2 };
 
 struct EngineOptions {
   std::string model;  // empty for the shipped one
+  std::string device = "cpu";
   std::string isa = "auto";
   std::string precision;  // empty for the model file's
   int threads = default_thread_count();
   int batch = 1;
   bool profile = false;
+
+  bool uses_gpu() const { return device == "cuda"; }
 };
 
 struct InputOptions {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "recto/tensor/backend.h"
+
+namespace recto {
+
+// Operations are queued on a stream of the calling thread, and return before they have run; upload,
+// download and top_k wait for that stream. A profile needs every operation to wait.
+enum class Pace { kQueue, kWait };
+
+// The first visible NVIDIA GPU, in fp32. Throws, with the cause, if this build or this machine
+// cannot use one.
+std::unique_ptr<Backend> make_cuda_backend(Pace pace = Pace::kQueue);
+
+}  // namespace recto
