@@ -103,6 +103,13 @@ const Format* format_by_content(const File& file) {
   return nullptr;
 }
 
+// PDF readers allow a kilobyte before the signature. That is too weak a sign to pick files from a
+// folder by: notes and archives may have it too.
+const Format* format_by_late_signature(const File& file) {
+  if (file.read_at(0, 1024).find("%PDF-") == std::string::npos) return nullptr;
+  return &*std::ranges::find(formats(), "PDF", &Format::name);
+}
+
 // Decoders need to seek, so what comes through a pipe is copied first.
 File open_seekable(const std::filesystem::path& path) {
   File file = path == "-" ? File(::dup(STDIN_FILENO)) : File(path, O_RDONLY);
@@ -122,6 +129,7 @@ std::runtime_error codecs::truncated(std::string_view format, const File& file) 
 std::unique_ptr<Document> open_document(const std::filesystem::path& path) {
   File file = open_seekable(path);
   const Format* format = format_by_content(file);
+  if (format == nullptr) format = format_by_late_signature(file);
   if (format == nullptr) {
     throw std::runtime_error(file.size() == 0 ? "the file is empty"
                                               : "not an image in any format that recto reads");

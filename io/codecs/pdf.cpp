@@ -47,14 +47,28 @@ File run_poppler(std::vector<std::string> arguments, const File& pdf) {
   return output;
 }
 
+// Whether the end mark is near the end, not counting what pads the file to a size of block.
+bool has_end_mark(const File& file) {
+  constexpr std::uint64_t kReach = 1024;
+  constexpr std::string_view kPadding("\0 \t\r\n\x1a\xff", 7);
+  const auto text_before = [&](std::uint64_t end) {
+    const std::uint64_t size = std::min(end, kReach);
+    return file.read_at(end - size, size);
+  };
+  for (std::uint64_t end = file.size(); end > 0; end -= std::min(end, kReach)) {
+    const std::string text = text_before(end);
+    const std::size_t last = text.find_last_not_of(kPadding);
+    if (last == std::string::npos) continue;
+    return text_before(end - text.size() + last + 1).find("%%EOF") != std::string::npos;
+  }
+  return false;
+}
+
 class Pdf : public Document {
  public:
   explicit Pdf(File file) : file_(std::move(file)) {
     // Poppler would repair a file that is cut short, and draw what is left of its pages.
-    const std::uint64_t tail = std::min<std::uint64_t>(file_.size(), 1024);
-    if (file_.read_at(file_.size() - tail, tail).find("%%EOF") == std::string::npos) {
-      throw truncated("PDF", file_);
-    }
+    if (!has_end_mark(file_)) throw truncated("PDF", file_);
     const File report = run_poppler({"pdfinfo", "-l", "1000000"}, file_);
     const std::string text = report.read_at(0, report.size());
     // The title and the like come first, and may hold anything.
