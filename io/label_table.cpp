@@ -7,6 +7,7 @@
 
 #include "recto/io/decode.h"
 #include "recto/io/file.h"
+#include "recto/io/utf8.h"
 
 namespace recto {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 struct Line {
   int number = 0;
   std::vector<std::string> cells;
+
+  std::string cell(std::size_t column) const { return column < cells.size() ? cells[column] : ""; }
 };
 
 std::string trimmed(std::string_view text) {
@@ -81,77 +84,182 @@ std::filesystem::path locate(const std::filesystem::path& folder, std::string na
   return (folder.empty() && name == "-" ? "." : folder) / name;
 }
 
+constexpr std::string_view kSeparators = "\t;,|";
 constexpr std::string_view kPageMark = "#page=";
+
+// A number from 1, or else 0.
+int page_number(std::string_view text) {
+  // A column of numbers with gaps comes back from pandas as "3.0".
+  if (text.ends_with(".0")) text.remove_suffix(2);
+  int page = 0;
+  const bool whole = std::from_chars(text.begin(), text.end(), page).ptr == text.end();
+  return whole ? std::max(page, 0) : 0;
+}
 
 // The file and the page that a row's name stands for.
 std::pair<std::string, int> split_page(const std::string& name) {
   const std::size_t mark = name.rfind(kPageMark);
-  if (mark == std::string::npos) return {name, 0};
-  const char* end = name.data() + name.size();
-  int page = 0;
-  const bool valid = std::from_chars(&name[mark + kPageMark.size()], end, page).ptr == end;
-  if (!valid || page < 1) return {name, 0};
-  return {name.substr(0, mark), page};
+  const int page =
+      mark == std::string::npos ? 0 : page_number(name.substr(mark + kPageMark.size()));
+  return {page > 0 ? name.substr(0, mark) : name, page};
 }
 
-// The rows from the first that names an image, under the separator that finds most such rows.
-// What comes before is a title or a header.
-std::vector<Line> find_rows(std::string_view text, const std::filesystem::path& folder,
-                            LabelKind kind, char& separator) {
-  const auto names_image = [&](const Line& line) {
-    const std::string file = split_page(line.cells[0]).first;
-    return has_image_extension(file) || is_file(locate(folder, file));
-  };
-  std::vector<Line> best;
+bool same_in_any_case(const std::string& a, const std::string& b) {
+  return strcasecmp(a.c_str(), b.c_str()) == 0;
+}
+
+bool names_image(const std::filesystem::path& folder, const std::string& name) {
+  const std::string file = split_page(name).first;
+  return has_image_extension(file) || is_file(locate(folder, file));
+}
+
+struct Grid {
+  char separator = '\t';
+  std::vector<Line> lines;
+};
+
+// Under the separator that gives most rows an image's name and a further cell.
+Grid split_best(std::string_view text, const std::filesystem::path& folder, LabelKind kind) {
+  Grid best;
   std::ptrdiff_t most = 0;
-  for (const char candidate : {'\t', ';', ',', '|'}) {
-    std::vector<Line> lines = split(text, candidate, kind);
-    const auto count = std::ranges::count_if(
-        lines, [&](const Line& line) { return line.cells.size() > 1 && names_image(line); });
+  for (const char separator : kSeparators) {
+    std::vector<Line> lines = split(text, separator, kind);
+    const auto count = std::ranges::count_if(lines, [&](const Line& line) {
+      return line.cells.size() > 1 && names_image(folder, line.cells[0]);
+    });
     if (count > most) {
       most = count;
-      best = std::move(lines);
-      separator = candidate;
+      best = {separator, std::move(lines)};
     }
   }
-  const auto first = std::ranges::find_if(best, names_image);
-  const std::vector<std::string> header =
-      first == best.begin() ? std::vector<std::string>{} : std::prev(first)->cells;
-  best.erase(best.begin(), first);
-  // Tables that were joined repeat their header.
-  std::erase_if(best, [&](const Line& line) { return line.cells == header; });
   return best;
+}
+
+// Whether a cell is an image's name, or starts with one as a row with the wrong separator does.
+bool starts_with_image(const std::filesystem::path& folder, const std::string& cell) {
+  for (std::size_t end = 1; end < cell.size(); ++end) {
+    const bool ends_name = cell[end] == ' ' || kSeparators.find(cell[end]) != std::string::npos;
+    if (ends_name && has_image_extension(split_page(cell.substr(0, end)).first)) return true;
+  }
+  return names_image(folder, cell);
+}
+
+bool resembles_file(const std::filesystem::path& folder, const std::string& name) {
+  const bool one_word = name.find(' ') == std::string::npos;
+  if (one_word && name.find_first_of("/\\.") < name.size() - 1) return true;
+  const std::filesystem::path path = locate(folder.empty() ? "." : folder, name);
+  std::error_code absent;
+  return std::ranges::any_of(std::filesystem::directory_iterator(path.parent_path(), absent),
+                             [&](const std::filesystem::path& file) {
+                               return file.stem() == path.filename() && has_image_extension(file);
+                             });
+}
+
+// Takes out the titles and headers, and gives the last of them. A row with any sign of being data
+// stays, so that a fault in it is reported.
+Line take_header(std::vector<Line>& lines, const std::filesystem::path& folder, LabelKind kind,
+                 std::span<const std::string> classes) {
+  const auto has_known_label = [&](const Line& line) {
+    const std::string& label = line.cells[1];
+    if (kind == LabelKind::kFormula && label.find_first_of("\\{^=+") != std::string::npos) {
+      return true;
+    }
+    return find_class(classes, label) || std::ranges::any_of(lines, [&](const Line& other) {
+             return other.cells[0] != line.cells[0] && same_in_any_case(other.cell(1), label);
+           });
+  };
+  const auto first = std::ranges::find_if(lines, [&](const Line& line) {
+    if (starts_with_image(folder, line.cells[0])) return true;
+    if (line.cell(1).empty() && line.cell(2).empty()) return false;
+    return resembles_file(folder, line.cells[0]) ||
+           (!line.cells[1].empty() && has_known_label(line));
+  });
+  Line header = first == lines.begin() ? Line{} : *std::prev(first);
+  lines.erase(lines.begin(), first);
+  // Tables that were joined repeat their header.
+  std::erase_if(lines, [&](const Line& line) { return line.cells == header.cells; });
+  return header;
+}
+
+// Whether the columns are those that --csv writes: path, page, label, confidence and more.
+bool has_page_column(const Line& header, const std::vector<Line>& lines) {
+  if (!header.cells.empty()) return same_in_any_case(header.cell(1), "page");
+  return std::ranges::all_of(lines,
+                             [](const Line& line) {
+                               return line.cell(1).empty() || page_number(line.cell(1)) > 0;
+                             }) &&
+         std::ranges::any_of(lines, [](const Line& line) {
+           return line.cell(3).starts_with("0.") || line.cell(3).starts_with("0,");
+         });
+}
+
+// Without the apostrophe that csv_cell() puts before what a spreadsheet would run.
+std::string unguarded(const std::string& cell) {
+  const bool guarded = cell.starts_with('\'') && cell.find_first_of("=+-@' ", 1) == 1;
+  return guarded ? cell.substr(1) : cell;
+}
+
+[[noreturn]] void refuse(const std::filesystem::path& table, const LabelRow& row,
+                         const std::string& cause) {
+  throw std::runtime_error(row_location(table, row) + ": " + cause);
+}
+
+LabelRow row_of(const std::filesystem::path& table, const Line& line, bool page_column) {
+  LabelRow row{line.number, line.cells[0], {}, line.cell(1)};
+  if (page_column) {
+    const int page = page_number(line.cell(1));
+    if (page == 0 && !line.cell(1).empty()) refuse(table, row, line.cell(1) + " is no page number");
+    row.name = row_name(unguarded(line.cells[0]), page);
+    row.label = unguarded(line.cell(2));
+  }
+  const auto [file, page] = split_page(row.name);
+  row.path = locate(table.parent_path(), file);
+  row.page = page;
+  return row;
+}
+
+void check_encoding(const std::filesystem::path& table, const LabelRow& row, LabelKind kind) {
+  const std::string advice = " is not UTF-8: save the table as UTF-8";
+  // A name in another encoding is right if the disk has it so.
+  if (!is_utf8(row.name) && !is_file(row.path)) refuse(table, row, "the file's name" + advice);
+  if (!is_utf8(row.label)) {
+    refuse(table, row, (kind == LabelKind::kFormula ? "the formula" : "the class") + advice);
+  }
 }
 
 }  // namespace
 
-std::vector<LabelRow> read_label_table(const std::filesystem::path& table, LabelKind kind) {
+std::vector<LabelRow> read_label_table(const std::filesystem::path& table, LabelKind kind,
+                                       std::span<const std::string> classes) {
   const std::string text = read_text(table);
   if (text.find('\0') != std::string::npos) {
     throw std::runtime_error(table.string() + " is not text: save it as CSV or TSV in UTF-8");
   }
-  char separator = '\t';
-  const std::vector<Line> lines = find_rows(text, table.parent_path(), kind, separator);
+  auto [separator, lines] = split_best(text, table.parent_path(), kind);
+  const Line header = take_header(lines, table.parent_path(), kind, classes);
   if (lines.empty()) {
     throw std::runtime_error(table.string() +
                              " has no row with an image's file name first and its label second, "
                              "separated by a tab, comma or semicolon");
   }
+  const bool page_column = has_page_column(header, lines);
   std::vector<LabelRow> rows;
   rows.reserve(lines.size());
-  for (const auto& [number, cells] : lines) {
-    const auto [file, page] = split_page(cells[0]);
-    const LabelRow& row =
-        rows.emplace_back(LabelRow{number, cells[0], locate(table.parent_path(), file),
-                                   cells.size() > 1 ? cells[1] : "", page});
-    if (cells.size() < 2 || (row.label.empty() && kind == LabelKind::kClass)) {
-      throw std::runtime_error(row_location(table, row) + ": " + row.name + " has no label");
+  for (const Line& line : lines) {
+    LabelRow row = row_of(table, line, page_column);
+    check_encoding(table, row, kind);
+    if (line.cells.size() < 2 || (row.label.empty() && kind != LabelKind::kFormula)) {
+      const bool name_alone = line.cells.size() > 1 || names_image(table.parent_path(), row.name);
+      if (kind == LabelKind::kClassOrBlank && name_alone) continue;
+      refuse(table, row, row.name + " has no label");
     }
-    if (kind == LabelKind::kFormula && separator != '\t' && cells.size() != lines[0].cells.size()) {
-      throw std::runtime_error(row_location(table, row) +
-                               ": the number of columns changes; quote formulas that hold '" +
-                               separator + "', or separate the columns with tabs");
+    if (kind == LabelKind::kFormula && separator != '\t' &&
+        line.cells.size() != lines[0].cells.size()) {
+      refuse(table, row,
+             std::string("the number of columns changes; quote formulas that hold '") + separator +
+                 "', or separate the columns with tabs");
     }
+    rows.push_back(std::move(row));
   }
   return rows;
 }
@@ -167,9 +275,8 @@ PageKey page_key(const std::filesystem::path& file, int page) {
 std::optional<int> find_class(std::span<const std::string> classes, const std::string& label) {
   auto found = std::ranges::find(classes, label);
   if (found == classes.end()) {
-    found = std::ranges::find_if(classes, [&](const std::string& name) {
-      return strcasecmp(name.c_str(), label.c_str()) == 0;
-    });
+    found = std::ranges::find_if(
+        classes, [&](const std::string& name) { return same_in_any_case(name, label); });
   }
   if (found == classes.end()) return std::nullopt;
   return static_cast<int>(found - classes.begin());

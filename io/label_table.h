@@ -10,7 +10,8 @@
 namespace recto {
 
 // Formulas hold quotes and commas of their own, so tables of them are read more strictly.
-enum class LabelKind { kClass, kFormula };
+// With kClassOrBlank, rows that are not yet labelled are left out.
+enum class LabelKind { kClass, kClassOrBlank, kFormula };
 
 struct LabelRow {
   int line = 0;                // from 1, for messages
@@ -29,7 +30,9 @@ PageKey page_key(const std::filesystem::path& file, int page);
 
 // A file name and a label on each row, as typed or as a spreadsheet saves them (docs/formats.md).
 // Throws, naming the table and the row, if a row has no label or the table has no rows.
-std::vector<LabelRow> read_label_table(const std::filesystem::path& table, LabelKind kind);
+// `classes` are labels that tell a first row with a misspelt name from a header.
+std::vector<LabelRow> read_label_table(const std::filesystem::path& table, LabelKind kind,
+                                       std::span<const std::string> classes = {});
 
 // The index of `label` among `classes`, in any letter case if it is not there as spelt.
 std::optional<int> find_class(std::span<const std::string> classes, const std::string& label);

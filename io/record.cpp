@@ -5,6 +5,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "recto/io/label_table.h"
+#include "recto/io/utf8.h"
+
 namespace recto {
 namespace {
 
@@ -14,22 +17,6 @@ constexpr std::string_view kPlainError = "error: ";
 std::string hexadecimal(unsigned char byte) {
   constexpr std::string_view kDigits = "0123456789abcdef";
   return {kDigits[byte / 16], kDigits[byte % 16]};
-}
-
-// The length of the well-formed UTF-8 character at the front of `text`, or 0.
-std::size_t character_size(std::string_view text) {
-  const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-  const int lead = byte(0);
-  if (lead < 0x80) return 1;
-  const std::size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-  if (lead < 0xc2 || lead > 0xf4 || size > text.size()) return 0;
-  char32_t code = lead & (0x7f >> size);
-  for (std::size_t i = 1; i < size; ++i) {
-    if ((byte(i) & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte(i) & 0x3f);
-  }
-  const char32_t least = size == 2 ? 0x80 : size == 3 ? 0x800 : 0x10000;
-  return code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? size : 0;
 }
 
 template <class Items, class Spell>
@@ -97,7 +84,7 @@ std::string RecordFormat::start(const std::string& path, int page) const {
   }
   if (style_ == RecordStyle::kCsv) return csv_cell(path) + "," + number + ",";
   if (style_ == RecordStyle::kAnswer && page == 0) return "";
-  return printable(path) + (page > 0 ? "#" + number : "") + "\t";
+  return printable(row_name(path, page)) + "\t";
 }
 
 std::string RecordFormat::text(const Record& record) const {
@@ -127,7 +114,11 @@ bool RecordFormat::is_whole(std::string_view text) const {
 }
 
 bool RecordFormat::is_about(std::string_view text, const std::string& path, int page) const {
-  return text.starts_with(start(path, page));
+  const std::string front = start(path, page);
+  if (!text.starts_with(front)) return false;
+  // In JSON, page 1 starts as page 12 does, and a whole file as any of its pages.
+  const std::string_view rest = text.substr(front.size());
+  return style_ != RecordStyle::kJson || (rest.starts_with(',') && !rest.starts_with(",\"page\":"));
 }
 
 bool RecordFormat::is_error(std::string_view text, const std::string& path, int page) const {

@@ -14,8 +14,10 @@ File open_output(const std::filesystem::path& path, bool is_stream, bool resume)
   if (path.empty()) return File(::dup(STDOUT_FILENO));
   if (is_stream) return about_file(path, [&] { return File(path, O_WRONLY); });
   if (!resume && std::filesystem::is_regular_file(path)) {
-    throw std::runtime_error(path.string() +
-                             " exists: add --resume to go on with it, or remove it");
+    const bool resumable = std::filesystem::exists(path.string() + ".run.json");
+    throw std::runtime_error(path.string() + " exists: " +
+                             (resumable ? "add --resume to go on with it" : "choose another name") +
+                             ", or remove it");
   }
   return about_file(path, [&] {
     File file(path, O_WRONLY | O_APPEND | O_CREAT | (resume ? 0 : O_EXCL));
@@ -55,6 +57,10 @@ void check_provenance(const std::string& path, const Provenance& provenance) {
   }
 }
 
+bool is_inside(const std::string& path, const std::string& folder) {
+  return path.starts_with(folder.ends_with('/') ? folder : folder + '/');
+}
+
 }  // namespace
 
 ResultFile::ResultFile(const std::filesystem::path& path, RecordFormat format,
@@ -74,6 +80,7 @@ ResultFile::ResultFile(const std::filesystem::path& path, RecordFormat format,
 }
 
 std::optional<std::string> ResultFile::next_earlier_record() {
+  if (put_back_) return std::exchange(put_back_, std::nullopt);
   if (!earlier_.is_open()) return std::nullopt;
   std::string text;
   for (std::string line; std::getline(earlier_, line) && !earlier_.eof();) {
@@ -91,14 +98,50 @@ std::optional<std::string> ResultFile::next_earlier_record() {
 }
 
 bool ResultFile::already_has(const std::string& path, int page) {
+  if (!failed_whole_.empty()) {
+    if (path == failed_whole_ ? page > 1 : is_inside(path, failed_whole_)) return true;
+    failed_whole_.clear();
+  }
   const std::optional<std::string> text = next_earlier_record();
   if (!text) return false;
-  if (!format_.is_about(*text, path, page)) {
+  if (page == 0 && format_.is_about(*text, path, 1)) {
+    take_pages(*text, path);
+  } else if (format_.is_about(*text, path, page)) {
+    if (format_.is_error(*text, path, page)) ++earlier_errors_;
+  } else if (!take_failed_whole(*text, path)) {
     throw std::runtime_error("cannot resume: the input has changed, and the next record in " +
                              name_ + " is not about " + path);
   }
-  if (format_.is_error(*text, path, page)) ++earlier_errors_;
   return true;
+}
+
+// Whether `text` is the error of the file `path` as a whole, or of a folder that holds it.
+bool ResultFile::take_failed_whole(std::string_view text, const std::string& path) {
+  for (std::size_t size = path.size(); size > 0; --size) {
+    if (size < path.size() && path[size] != '/' && path[size - 1] != '/') continue;
+    const std::string whole = path.substr(0, size);
+    if (format_.is_about(text, whole, 0) && format_.is_error(text, whole, 0)) {
+      failed_whole_ = whole;
+      ++earlier_errors_;
+      return true;
+    }
+  }
+  return false;
+}
+
+// Passes the records of a file that no longer opens, from that of its first page.
+void ResultFile::take_pages(std::string text, const std::string& path) {
+  for (int page = 1; format_.is_about(text, path, page); ++page) {
+    if (format_.is_error(text, path, page)) ++earlier_errors_;
+    std::optional<std::string> next = next_earlier_record();
+    // Only a later record shows that none of its pages is missing.
+    if (!next) {
+      throw std::runtime_error("cannot resume: the run stopped in " + path +
+                               ", whose pages cannot be read now");
+    }
+    text = std::move(*next);
+  }
+  put_back_ = std::move(text);
 }
 
 void ResultFile::write(const Record& record) {

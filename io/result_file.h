@@ -27,7 +27,8 @@ class ResultFile {
              bool resume);
 
   // To be asked about each page in order, before its record is made. Throws if the next record of
-  // the earlier run is about another page.
+  // the earlier run is about another page. A file or folder that did not open then keeps its one
+  // error record, whatever pages it has now.
   bool already_has(const std::string& path, int page);
   int earlier_errors() const { return earlier_errors_; }
 
@@ -37,6 +38,8 @@ class ResultFile {
 
  private:
   std::optional<std::string> next_earlier_record();
+  bool take_failed_whole(std::string_view text, const std::string& path);
+  void take_pages(std::string text, const std::string& path);
   void append(std::string_view text);
 
   std::string name_;
@@ -46,6 +49,8 @@ class ResultFile {
   std::ifstream earlier_;
   std::uint64_t size_ = 0;  // of the whole records
   int earlier_errors_ = 0;
+  std::optional<std::string> put_back_;  // an earlier record that was read too soon
+  std::string failed_whole_;             // the file or folder whose pages are being passed over
 };
 
 }  // namespace recto

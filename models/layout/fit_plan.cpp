@@ -4,8 +4,6 @@
 #include <map>
 #include <stdexcept>
 
-#include <nlohmann/json.hpp>
-
 namespace recto {
 namespace {
 
@@ -15,23 +13,15 @@ std::string listed(const std::vector<std::string>& labels) {
   return text;
 }
 
-bool is_utf8(const std::string& text) {
-  using Json = nlohmann::json;
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::ignore) ==
-         Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 [[noreturn]] void refuse(const std::filesystem::path& table, const LabelRow& row,
                          const std::string& cause) {
   throw std::runtime_error(row_location(table, row) + ": " + cause);
 }
 
 // In sorted order, each as it is first spelt.
-std::vector<std::string> classes_in(const std::filesystem::path& table,
-                                    const std::vector<LabelRow>& rows) {
+std::vector<std::string> classes_in(const std::vector<LabelRow>& rows) {
   std::vector<std::string> labels;
   for (const LabelRow& row : rows) {
-    if (!is_utf8(row.label)) refuse(table, row, "the class is not UTF-8: save the table as UTF-8");
     if (!find_class(labels, row.label)) labels.push_back(row.label);
   }
   std::ranges::sort(labels);
@@ -55,12 +45,12 @@ void check_new_classes(const std::filesystem::path& table, const FitPlan& plan) 
 
 FitPlan plan_fit(const std::filesystem::path& table, const std::vector<std::string>& model_labels,
                  bool new_classes) {
-  const std::vector<LabelRow> rows = read_label_table(table, LabelKind::kClass);
+  const std::vector<LabelRow> rows = read_label_table(table, LabelKind::kClass, model_labels);
   FitPlan plan;
   plan.new_classes = new_classes || std::ranges::none_of(rows, [&](const LabelRow& row) {
                        return find_class(model_labels, row.label).has_value();
                      });
-  plan.labels = plan.new_classes ? classes_in(table, rows) : model_labels;
+  plan.labels = plan.new_classes ? classes_in(rows) : model_labels;
 
   std::map<PageKey, std::size_t> places;
   for (const LabelRow& row : rows) {

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "recto/io/encode.h"
+#include "recto/io/light_ink.h"
 #include "recto/io/resample.h"
 
 namespace recto {
@@ -29,7 +30,8 @@ std::string safe_in_script(const nlohmann::json& value) {
 }  // namespace
 
 std::string sheet_picture(const Image& scan) {
-  return encode_jpeg(reduce_to_side(to_rgb(scan), kSheetPictureSide), kJpegQuality);
+  Image rgb = has_light_ink(scan) ? to_rgb(alpha_as_ink(scan)) : to_rgb(scan);
+  return encode_jpeg(reduce_to_side(std::move(rgb), kSheetPictureSide), kJpegQuality);
 }
 
 std::string labelling_sheet(std::span<const SheetPage> pages,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recto/io/light_ink.h"
 #include "recto/io/resample.h"
 #include "recto/models/layout/ink.h"
 #include "recto/models/layout/otsu.h"
@@ -109,11 +110,12 @@ PagePreparation PagePreparation::read(const Field& settings) {
 }
 
 PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation) {
+  Image grey = has_light_ink(scan) ? alpha_as_ink(scan) : to_grey(scan);
   if (preparation.method == PagePreparation::Method::kInk) {
-    return prepare_ink(to_grey(scan), preparation.width, preparation.height);
+    return prepare_ink(std::move(grey), preparation.width, preparation.height);
   }
   const Box whole{0, 0, scan.width, scan.height};
-  return {to_rgb(binarise(resample(to_grey(scan), whole, preparation.width, preparation.height)))};
+  return {to_rgb(binarise(resample(grey, whole, preparation.width, preparation.height)))};
 }
 
 Array normalise_page(const Image& rgb, const PagePreparation& preparation) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/program.h"
+#include "recto/io/decode.h"
 #include "recto/io/file.h"
 
 namespace recto::test {
@@ -74,6 +75,25 @@ TEST_CASE("layout marks pages for review and sums them up by book") {
   CHECK(shell.run("recto layout a --summary books.csv").status == 2);
   CHECK(shell.run("recto layout a --summary both.csv -o both.csv").status == 2);
   CHECK(shell.run("recto layout a --review-below 0.5").status == 2);
+}
+
+TEST_CASE("layout's own output, corrected, is a table to fit on") {
+  const Shell shell;
+  const std::string book = kMinimalBuild ? "" : "cp data/images/pages.tif book; ";
+  const json report = json::parse(shell.output_of(
+      kCopySamples + book + "recto layout book " + GENERATE("", "--csv") +
+      R"( | sed -E '/jpg/s/([,\t])L(,|$)/\1Y\2/' > table; recto fit table -o m --json 2>log)"));
+  CHECK(report.at("pages") == (kMinimalBuild ? 6 : 9));
+  CHECK(report.at("pages_by_class").at("L") == 0);
+}
+
+TEST_CASE("suggest offers a page whose label is blank, and names a row that has no file") {
+  const Shell shell;
+  write_file(shell / "part.tsv", "book/L.jgp\tL\nbook/C.jpg\tC\nbook/U.jpg\t\n");
+  const Outcome outcome =
+      shell.run(std::string(kCopySamples) + "recto suggest book/[CU].jpg --labelled part.tsv");
+  CHECK(outcome.out == "book/U.jpg\tU\n");
+  CHECK_THAT(outcome.err, mentions("row 1: book/L.jgp"));
 }
 
 }  // namespace

@@ -104,5 +104,14 @@ TEST_CASE("the pages of a book are numbered, unless the build cannot read it") {
                                                             : R"({"path":"-","page":3,"label")"));
 }
 
+TEST_CASE("an input with no image is an error, but an empty shard is not") {
+  const Shell shell;
+  const Outcome outcome = shell.run("mkdir empty; recto layout empty -o out");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, mentions("no images were found"));
+  CHECK_FALSE(std::filesystem::exists(shell / "out"));
+  CHECK(shell.output_of("recto layout data/images/grey.png --shard 1/2").empty());
+}
+
 }  // namespace
 }  // namespace recto::test

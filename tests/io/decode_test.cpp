@@ -6,6 +6,7 @@
 
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
+#include "recto/io/light_ink.h"
 #include "support/test.h"
 
 namespace recto {
@@ -157,6 +158,16 @@ TEST_CASE("halving does not mix in the colour of transparent pixels") {
   CHECK(Pixels(pixels.begin(), pixels.begin() + 2) == Pixels{10, 128});
 }
 
+TEST_CASE("light ink on a transparent ground is told from a leaf that was cut out") {
+  const auto grey_and_alpha = [](Pixels pixels) { return Image{4, 1, 2, std::move(pixels)}; };
+  const Image ink = grey_and_alpha({255, 255, 0, 0, 0, 0, 240, 200});
+  CHECK(has_light_ink(ink));
+  CHECK(alpha_as_ink(ink).pixels == Pixels{0, 255, 255, 55});
+  CHECK_FALSE(has_light_ink(grey_and_alpha({0, 255, 255, 0, 255, 0, 0, 200})));
+  CHECK_FALSE(has_light_ink(grey_and_alpha({0, 0, 255, 255, 150, 255, 255, 255})));
+  CHECK_FALSE(has_light_ink(grey_and_alpha(Pixels(8, 0))));
+}
+
 TEST_CASE("what is no image, or not one that we read, is named as such") {
   CHECK_THROWS_WITH(decode(""), mentions("empty"));
   CHECK_THROWS_WITH(decode("P1 is the first page\n"), mentions("not an image"));
@@ -177,6 +188,15 @@ TEST_CASE("TIFF and PDF give each of their pages") {
   const Image page = pdf->read(1, {});
   CHECK(std::abs(page.width - 45) + std::abs(page.height - 34) <= 2);
   CHECK(std::abs(page.row(20)[10 * 3 + 1] - 140) < 12);
+}
+
+TEST_CASE("bytes before a PDF and padding after it change nothing") {
+  const std::string pdf = read_file(fixture("pages.pdf"));
+  const std::string padding(5000, '\0');
+  const Pixels page = decode(pdf).pixels;
+  CHECK(decode("\xef\xbb\xbf\r\n" + pdf).pixels == page);
+  CHECK(decode(pdf + padding).pixels == page);
+  CHECK_THROWS_WITH(decode(pdf.substr(0, 900) + padding), mentions("PDF ends after"));
 }
 
 TEST_CASE("a TIFF that is cut in its last directory is an error") {

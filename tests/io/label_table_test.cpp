@@ -13,8 +13,9 @@ using test::mentions;
 Cells read(const std::string& text, LabelKind kind = LabelKind::kClass) {
   const test::TemporaryFolder folder;
   write_file(folder / "labels.tsv", text);
+  write_file(folder / "first.png", "");
   Cells cells;
-  for (const LabelRow& row : read_label_table(folder / "labels.tsv", kind)) {
+  for (const LabelRow& row : read_label_table(folder / "labels.tsv", kind, Cells{"Y"})) {
     cells.insert(cells.end(), {row.path.lexically_relative(folder.path()), row.label});
   }
   return cells;
@@ -62,6 +63,47 @@ TEST_CASE("a class is found as spelt, and otherwise in any letter case") {
   CHECK(find_class(classes, "C") == 1);
   CHECK(find_class(classes, "u-INVERTED") == 2);
   CHECK_FALSE(find_class(classes, "U"));
+}
+
+TEST_CASE("a first row with a faulty name is not taken for a header") {
+  const std::string header = GENERATE("", "file\tlabel\n", "My pages\t2024\nDatei\tKlasse\n");
+  const Cells row = GENERATE(Cells{"a.jgp", "C"}, Cells{"sub/a", "C"}, Cells{"first", "C"},
+                             Cells{"a", "u"}, Cells{"a", "Y"});
+  CHECK(read(header + row[0] + "\t" + row[1] + "\nb.png\tU\n") ==
+        Cells{row[0], row[1], "b.png", "U"});
+  CHECK(read(header + "a\tx ^ 2\nb.png\ty\n", LabelKind::kFormula) ==
+        Cells{"a", "x ^ 2", "b.png", "y"});
+  CHECK_THROWS_WITH(read(header + "a.png C\nb.png\tU\n"), mentions("a.png C has no label"));
+}
+
+TEST_CASE("records in CSV are a table, with their pages") {
+  const test::TemporaryFolder folder;
+  write_file(
+      folder / "t",
+      GENERATE("path,page,label,confidence,error\n'=a.png,,C,0.9,\nb.tif,3,U,0.8,\n",
+               "path;page;label;confidence\n=a.png;;C;0,9\nb.tif;3;U;0,8\n",
+               "path,page,label\n=a.png,,C\nb.tif,3.0,U\n", "'=a.png,,C,0.9,\nb.tif,3,U,0.8,\n"));
+  const std::vector<LabelRow> rows = read_label_table(folder / "t", LabelKind::kClass);
+  REQUIRE(rows.size() == 2);
+  CHECK((rows[0].path == folder / "=a.png" && rows[0].page == 0 && rows[0].label == "C"));
+  CHECK((rows[1].path == folder / "b.tif" && rows[1].page == 3 && rows[1].label == "U"));
+}
+
+TEST_CASE("a page number is not a class, nor a numbered class a page") {
+  CHECK_THROWS_WITH(read("path,page\na.tif,1\n"), mentions("a.tif#page=1 has no label"));
+  CHECK_THROWS_WITH(read("path,page,label\na.tif,iv,C\n"), mentions("iv is no page number"));
+  CHECK(read("a.png,1,torn\n") == Cells{"a.png", "1"});
+}
+
+TEST_CASE("a table in another encoding is named as such") {
+  CHECK_THROWS_WITH(read("a.png,C\nM\xfcller.png,U\n"),
+                    mentions("row 2: the file's name is not UTF-8"));
+  CHECK_THROWS_WITH(read("a.png,r\xe9gle\n"), mentions("row 1: the class is not UTF-8"));
+}
+
+TEST_CASE("an unfinished table gives its labelled rows") {
+  CHECK(read("a.png\t\nb.png\tU\nc.png\n", LabelKind::kClassOrBlank) == Cells{"b.png", "U"});
+  CHECK(read("a.png\t\n", LabelKind::kClassOrBlank).empty());
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ TEST_CASE("a record in each style") {
         "b.jpg,,,,,,,\"cut, short\"\n");
   CHECK(text(RecordStyle::kPlain, 0) == "a.tif\t-\\pi\nb.jpg\terror: cut, short\n");
   CHECK(text(RecordStyle::kAnswer, 0) == "-\\pi\n");
-  CHECK(text(RecordStyle::kAnswer, 3) == "a.tif#3\t-\\pi\n");
+  CHECK(text(RecordStyle::kAnswer, 3) == "a.tif#page=3\t-\\pi\n");
 }
 
 TEST_CASE("any file name survives in JSON") {

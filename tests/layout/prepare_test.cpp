@@ -86,6 +86,13 @@ TEST_CASE("Light, ink and polarity hardly change the prepared page") {
   SECTION("faded ink") {
     std::ranges::replace(scan.pixels, 30, 170);
   }
+  SECTION("white ink on a transparent ground") {
+    Image ink = Image::filled(scan.width, scan.height, 255, 2);
+    for (std::size_t i = 0; i < scan.pixels.size(); ++i) {
+      ink.pixels[2 * i + 1] = scan.pixels[i] < 128 ? 255 : 0;
+    }
+    scan = ink;
+  }
   SECTION("a negative") {
     for (std::uint8_t& pixel : scan.pixels) pixel = 255 - pixel;
   }

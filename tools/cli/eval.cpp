@@ -106,7 +106,7 @@ void print_classes(const std::vector<std::string>& classes, const LayoutScores& 
 int evaluate_layouts(const EvalCommand& command, const Engine& engine) {
   const auto classifier = engine.load<LayoutClassifier>();
   const std::vector<std::string>& classes = classifier.labels();
-  const std::vector<LabelRow> rows = read_label_table(command.table, LabelKind::kClass);
+  const std::vector<LabelRow> rows = read_label_table(command.table, LabelKind::kClass, classes);
   const std::vector<int> truths = true_classes(command.table, rows, classes);
   const bool raw = command.reading.raw;
   const auto results = read_rows<LayoutResult>(

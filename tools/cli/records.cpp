@@ -24,6 +24,7 @@ Provenance provenance_of(const Engine& engine, const InputOptions& input, Record
                         {"command", engine.file().task()},
                         {"model_checksum", engine.file().checksum()},
                         {"precision", std::string(precision_name(engine.precision()))},
+                        {"device", engine.device()},
                         {"format", kStyleNames.at(static_cast<std::size_t>(style))},
                         {"shard", input.shard}};
   // Such a record does not say which file it is about.
@@ -40,8 +41,10 @@ InputFiles input_files(const InputOptions& input) {
     throw std::runtime_error("name at least one file or folder, or - for standard input");
   }
   const Shard shard = parse_shard(input.shard);
-  return InputFiles(input.paths, list.empty() ? "" : read_text(list == "-" ? "/dev/stdin" : list),
-                    shard);
+  std::string listed = list.empty() ? "" : read_text(list == "-" ? "/dev/stdin" : list);
+  // Of all shards, since one of them may well be empty.
+  if (!InputFiles(input.paths, listed).next()) throw std::runtime_error("no images were found");
+  return InputFiles(input.paths, std::move(listed), shard);
 }
 
 int write_records(const Engine& engine, const InputOptions& input, const OutputOptions& output,
@@ -52,13 +55,9 @@ int write_records(const Engine& engine, const InputOptions& input, const OutputO
   ResultFile results(output.file, format, provenance_of(engine, input, style, job.settings),
                      output.resume);
 
-  bool found_any = false;
   const auto next_undone = [&] {
-    std::optional<Page> page;
-    while ((page = all.next())) {
-      found_any = true;
-      if (!results.already_has(page->path, page->number)) break;
-    }
+    std::optional<Page> page = all.next();
+    while (page && results.already_has(page->path, page->number)) page = all.next();
     return page;
   };
   const auto write = [&](const Record& record) {
@@ -81,7 +80,10 @@ int write_records(const Engine& engine, const InputOptions& input, const OutputO
   const int failures =
       engine.for_each_page({next_undone, all.count_files}, {job.decoding, read, fail});
   results.finish();
-  if (!found_any) complain("no images were found");
+  if (results.earlier_errors() > 0) {
+    complain("error records of the earlier run, which were not tried again: " +
+             std::to_string(results.earlier_errors()));
+  }
   return failures + results.earlier_errors() > 0 ? kSomeFailed : kAllRead;
 }
 

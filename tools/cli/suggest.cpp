@@ -17,10 +17,12 @@ struct Suggestion {
   LayoutResult result;
 };
 
-std::set<PageKey> labelled_pages(const std::string& table) {
+std::set<PageKey> labelled_pages(const std::string& table,
+                                 const std::vector<std::string>& classes) {
   std::set<PageKey> pages;
   if (table.empty()) return pages;
-  for (const LabelRow& row : read_label_table(table, LabelKind::kClass)) {
+  for (const LabelRow& row : read_label_table(table, LabelKind::kClassOrBlank, classes)) {
+    if (!std::filesystem::exists(row.path)) complain_of_row(table, row, "there is no such file");
     pages.insert(page_key(row.path, row.page));
   }
   return pages;
@@ -34,7 +36,7 @@ int pick(const SuggestCommand& command, const Engine& engine, const LayoutClassi
     return labelling_priority(strategy, probabilities, row_name(page.path, page.number),
                               command.seed);
   };
-  const std::set<PageKey> labelled = labelled_pages(command.labelled);
+  const std::set<PageKey> labelled = labelled_pages(command.labelled, classifier.labels());
   const PageSource all = pages_of(input_files(command.input));
   // A lot is known before the page is read, so most pages need not be.
   Shortlist<bool> lots(command.count);
