@@ -74,13 +74,19 @@ def test_evaluation_formulas_are_dropped_in_any_spelling(tmp_path):
     (tmp_path / "test_fingerprints.txt").write_text(fingerprint(test_label.split()))
     for folder, label in [
         ("im2latex/original_sample", r"\mathcal { A } = 1"),
-        ("im2latex/val_rendered", "v = 2"),
+        ("im2latex/val_rendered", r"v = \left( \begin{array} { c } { 2 } \\ \end{array} \right)"),
         ("screenshots", r"\[s\to 3\]"),
     ]:
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "labels.tsv").write_text(f"a.png\t{label}\n")
     (tmp_path / "text").mkdir()
-    lines = [r"a\le b^2\label{x}", r"{\cal A}=1", "{v}=2", r"s\rightarrow3", "k=4"]
+    lines = [
+        r"a\le b^2\label{x}",
+        r"{\cal A}=1",
+        r"\begin{array}{c}2\end{array}",
+        r"s\rightarrow3",
+        "k=4",
+    ]
     (tmp_path / "text/papers.txt.xz").write_bytes(lzma.compress("\n".join(lines).encode()))
     corpus = Corpus(tmp_path)
     kept = corpus.formulas("papers", corpus.lines("papers"))

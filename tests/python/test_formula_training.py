@@ -7,6 +7,7 @@ import torch
 
 from recto_train.formula import batches
 from recto_train.formula.degrade import degrade
+from recto_train.formula.graphed import graphed
 from recto_train.formula.network import COMPACT, Hvt
 from recto_train.formula.objective import Objective
 from recto_train.formula.parse import parse
@@ -51,18 +52,19 @@ def bars_batch():
         small = 255 - drawing.ink[::5, ::5]
         image[: small.shape[0], : small.shape[1]] = small
         samples.append(batches.Sample(image, drawing.tokens, drawing.centres / 5))
-    return batches.collate(samples)
+    return batches.collate(samples, 64)
 
 
-def test_the_written_out_backward_pass_agrees_with_autograd():
+@pytest.mark.parametrize("decode", [teacher_forced, graphed])
+def test_the_fast_training_passes_agree_with_autograd(decode):
     decoder = Hvt(TINY, len(VOCABULARY)).decoder
-    targets = bars_batch().targets
+    targets = bars_batch().targets.repeat_interleave(2, 0)
     scored = targets >= 0
     encoded = torch.randn(5, 8, 32, requires_grad=True)
-    # The fast pass sends no gradient through coverage.
-    decoder.attention.register_forward_pre_hook(lambda _, given: (*given[:2], given[2].detach()))
+    if decode is teacher_forced:  # which sends no gradient through coverage
+        decoder.attention.register_forward_pre_hook(lambda _, args: (*args[:2], args[2].detach()))
     plain = decoder(encoded, len(targets), targets.clamp(min=0))
-    hiddens, weights = teacher_forced(decoder, encoded, targets)
+    hiddens, weights = decode(decoder, encoded, targets)
     fast = decoder.generator(hiddens), weights
 
     # Softmax ignores the score's bias.
@@ -77,8 +79,8 @@ def test_the_written_out_backward_pass_agrees_with_autograd():
 
 def new_run():
     objective = Objective(Hvt(TINY, len(VOCABULARY)))
-    run = Run(objective, Schedule(100_000, 1e-2, True, 1000), torch.device("cpu"))
-    run.seen = 4000
+    run = Run(objective, Schedule(100_000, 1000, 1e-2, 1000, 0), torch.device("cpu"))
+    run.progress.updates = 200
     return run
 
 

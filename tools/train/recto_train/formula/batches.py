@@ -1,8 +1,7 @@
 """An endless stream of training batches, drawn afresh from the shards."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 from pathlib import Path
 from random import Random
 
@@ -18,11 +17,8 @@ from .shard import Pixels, Shard
 from .symbols import END
 
 IGNORED = -100
-_POOL_SIZE = 4096
-_FULL_BATCHES_PER_UPDATE = 1.5
-_MOST_PIXELS = 96_000
-# Few distinct widths let PyTorch reuse its convolution kernels.
-_WIDTH_STEP = 16
+_MOST_PIXELS = 130_000
+_WIDTHS = [16, 32, 48, 64, 96, *(16 * round(8 * 1.16**step) for step in range(19))]
 
 
 @dataclass
@@ -53,21 +49,24 @@ class Mix:
     pixels_per_batch: int
 
 
+def load_shards(folder: Path, kind: str) -> list[Shard]:
+    shards = [Shard.load(path) for path in sorted(folder.glob(f"{kind}-*.npz"))]
+    if not shards:
+        raise FileNotFoundError(f"no {kind} shards in {folder}")
+    return shards
+
+
 class Sampler:
-    def __init__(self, folder: Path, glyph_height: float, seed: int) -> None:
-        self._folder = folder
+    def __init__(self, shards: dict[str, list[Shard]], glyph_height: float, seed: int) -> None:
+        self._shards = shards
         self._glyph_height = glyph_height
         self._random = Random(seed)
-        self._shards: dict[Path, Shard] = {}
+        self._waiting: dict[tuple[int, int], list[Sample]] = defaultdict(list)
         self._unseen: dict[str, list[tuple[Shard, int]]] = {}
 
     def _next_formula(self, kind: str) -> tuple[Shard, int]:
         if not self._unseen.get(kind):
-            paths = sorted(self._folder.glob(f"{kind}-*.npz"))
-            if not paths:
-                raise FileNotFoundError(f"no {kind} shards in {self._folder}")
-            self._shards |= {path: Shard.load(path) for path in paths if path not in self._shards}
-            shards = [self._shards[path] for path in paths]
+            shards = self._shards[kind]
             self._unseen[kind] = [(shard, index) for shard in shards for index in range(len(shard))]
             self._random.shuffle(self._unseen[kind])
         return self._unseen[kind].pop()
@@ -82,41 +81,34 @@ class Sampler:
             drawing = shard.draw(index)
             wild = self._random.random() < mix.kinds[kind][1]
             image, centres = degrade(drawing, self._random, wild)
-            prepared = _native.prepare_formula(image, self._glyph_height)
-            if prepared and prepared.image.size <= _MOST_PIXELS:
+            try:
+                prepared = _native.prepare_formula(image, self._glyph_height)
+            except RuntimeError:  # too large
+                continue
+            if not prepared:
+                continue
+            image = prepared.image
+            if image.size <= _MOST_PIXELS and image.shape[1] <= _WIDTHS[-1]:
                 centres = centres * prepared.scale + prepared.shift
-                return Sample(prepared.image, drawing.tokens, centres)
+                return Sample(image, drawing.tokens, centres)
 
-    def updates(self, mix: Mix) -> Iterator[list[Batch]]:
-        """One pool's batches, gathered so that small ones do not make updates of their own."""
-        gathered: list[Batch] = []
-        for batch in self.batches(mix):
-            gathered.append(batch)
-            pixels = sum(each.images.numel() for each in gathered)
-            if pixels >= _FULL_BATCHES_PER_UPDATE * mix.pixels_per_batch:
-                yield gathered
-                gathered = []
-
-    def batches(self, mix: Mix) -> Iterator[Batch]:
-        """One pool's batches. Each holds images of one height and of like widths."""
-        pool = sorted((self.sample(mix) for _ in range(_POOL_SIZE)), key=lambda s: s.image.shape)
-        groups: list[list[Sample]] = []
-        for _, same_height in groupby(pool, key=lambda sample: sample.image.shape[0]):
-            groups.append([])
-            for sample in same_height:
-                group = groups[-1]
-                padded = sample.image.size * (len(group) + 1)
-                padding = padded - sample.image.size - sum(member.image.size for member in group)
-                if padded > mix.pixels_per_batch or padding > mix.pixels_per_batch // 8:
-                    groups.append([])
-                groups[-1].append(sample)
-        self._random.shuffle(groups)
-        return map(collate, groups)
+    def next_batch(self, mix: Mix) -> Batch:
+        """Samples wait for others of their shape. Few shapes let PyTorch reuse its kernels."""
+        while True:
+            sample = self.sample(mix)
+            height, width = (
+                sample.image.shape[0],
+                next(w for w in _WIDTHS if w >= sample.image.shape[1]),
+            )
+            waiting = self._waiting[height, width]
+            waiting.append(sample)
+            # Tiny images count as a little larger, or a batch of them would hold thousands.
+            if len(waiting) >= mix.pixels_per_batch // (height * width + 8192):
+                return collate(self._waiting.pop((height, width)), width)
 
 
-def collate(samples: list[Sample]) -> Batch:
+def collate(samples: list[Sample], width: int) -> Batch:
     samples = sorted(samples, key=lambda sample: -len(sample.tokens))
-    width = -(-max(sample.image.shape[1] for sample in samples) // _WIDTH_STEP) * _WIDTH_STEP
     images = np.full((len(samples), 1, samples[0].image.shape[0], width), 255, np.uint8)
     targets = np.full((len(samples[0].tokens) + 1, len(samples)), IGNORED)
     centres = np.full((*targets.shape, 2), np.nan, np.float32)

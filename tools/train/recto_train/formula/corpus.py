@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .parse import parse
 from .simplify import simplify
-from .tree import Node, UnsupportedError
+from .tree import Delimited, Node, Scripts, Table, UnsupportedError
 from .write import write
 
 _TOKENISED_SOURCES = {"im2latex", "texnet", "pix2tex_mixed", "school_maths"}
@@ -27,6 +27,16 @@ def fingerprint(tokens: list[str]) -> str:
     return hashlib.sha256(bare.encode()).hexdigest()[:16]
 
 
+def _tables(body: list[Node]) -> Iterator[Table]:
+    """One source holds arrays that were cut out of their formulas."""
+    for node in body:
+        match node:
+            case Table():
+                yield node
+            case Delimited(_, inner, _) | Scripts(Delimited(_, inner, _)):
+                yield from _tables(inner)
+
+
 class Corpus:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -38,6 +48,7 @@ class Corpus:
                 with suppress(UnsupportedError):
                     tree = simplify(parse(label, tokenised=tokenised))
                     self._held_out.add(fingerprint(write(tree).tokens))
+                    self._held_out.update(fingerprint(write([t]).tokens) for t in _tables(tree))
 
     def lines(self, source: str) -> list[str]:
         if source == "im2latex":

@@ -1,5 +1,6 @@
 """The HVT in PyTorch. Its tensors have the names that they have in a .recto file."""
 
+from functools import cache
 from typing import Any
 
 import torch
@@ -79,8 +80,10 @@ class SelfAttention(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         parts = self.qkv(tokens).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
         query, key, value = parts.contiguous().unbind()
-        # On a CPU this trains twice as fast as scaled_dot_product_attention.
-        mixed = ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ value
+        if tokens.is_cuda:
+            mixed = functional.scaled_dot_product_attention(query, key, value)
+        else:  # where this trains twice as fast
+            mixed = ((query * query.shape[-1] ** -0.5) @ key.mT).softmax(-1) @ value
         result: Tensor = self.projection(mixed.transpose(1, 2).flatten(2))
         return result
 
@@ -121,7 +124,11 @@ class CoverageAttention(nn.Module):
         self.score = nn.Linear(sizes["attention"], 1)
 
     def forward(self, keys: Tensor, hidden: Tensor, coverage: Tensor) -> Tensor:
-        location = self.location(self.location_filter(coverage[:, None]).mT)
+        # The filter as a matrix product: cuDNN is slow with one input channel.
+        taps, bias = self.location_filter.weight[:, 0], self.location_filter.bias
+        reach = taps.shape[1] // 2
+        windows = functional.pad(coverage, (reach, reach)).unfold(1, taps.shape[1], 1)
+        location = self.location(functional.linear(windows.contiguous(), taps, bias))
         scores: Tensor = self.score(torch.tanh(keys + self.query(hidden)[:, None] + location))
         return scores[..., 0].softmax(-1)
 
@@ -136,6 +143,16 @@ class Decoder(nn.Module):
         self.lstm = nn.LSTMCell(width + sizes["embedding"], sizes["hidden"])
         self.generator = nn.Linear(sizes["hidden"], vocabulary_size)
 
+    def step(
+        self, memory: Tensor, keys: Tensor, embedded: Tensor, state: tuple[Tensor, ...]
+    ) -> tuple[Tensor, tuple[Tensor, ...]]:
+        """The attention and the next state. A state is the hidden state, cell and coverage."""
+        hidden, cell, coverage = state
+        weights = self.attention(keys, hidden, coverage)
+        glimpse = (weights[:, None] @ memory)[:, 0]
+        hidden, cell = self.lstm(torch.cat([glimpse, embedded], 1), (hidden, cell))
+        return weights, (hidden, cell, coverage + weights)
+
     def forward(
         self, encoded: Tensor, steps: int, forced: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
@@ -143,24 +160,25 @@ class Decoder(nn.Module):
         memory = encoded[:, 1:]
         keys = self.attention.key(memory)
         hidden, cell = self.initial_hidden(encoded[:, 0]), self.initial_cell(encoded[:, 0])
-        coverage = memory.new_zeros(memory.shape[:2])
+        state: tuple[Tensor, ...] = hidden, cell, memory.new_zeros(memory.shape[:2])
         token = torch.full((len(memory),), START, device=memory.device)
         logits, weights = [], []
         for step in range(steps):
-            weights.append(self.attention(keys, hidden, coverage))
-            coverage = coverage + weights[-1]
-            glimpse = (weights[-1][:, None] @ memory)[:, 0]
-            hidden, cell = self.lstm(torch.cat([glimpse, self.embedding(token)], 1), (hidden, cell))
-            logits.append(self.generator(hidden))
+            attention, state = self.step(memory, keys, self.embedding(token), state)
+            weights.append(attention)
+            logits.append(self.generator(state[0]))
             token = logits[-1].argmax(-1) if forced is None else forced[step]
         return torch.stack(logits), torch.stack(weights)
 
 
-def grid_positions(rows: int, columns: int, width: int) -> Tensor:
+@cache
+def grid_positions(rows: int, columns: int, width: int, device: torch.device) -> Tensor:
     frequencies = 10000 ** -(torch.arange(width // 4) / (width // 4))
     row, column = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
     angles = [index.reshape(-1, 1) * frequencies for index in (column, row)]
-    return torch.cat([wave(angle) for angle in angles for wave in (torch.sin, torch.cos)], 1)
+    return torch.cat([wave(angle) for angle in angles for wave in (torch.sin, torch.cos)], 1).to(
+        device
+    )
 
 
 class Hvt(nn.Module):
@@ -192,7 +210,7 @@ class Hvt(nn.Module):
         padding = (0, -maps.shape[3] % wide, 0, -maps.shape[2] % tall)
         grid = self.patches(functional.pad(maps, padding) if any(padding) else maps)
         batch, width, rows, columns = grid.shape
-        positions = grid_positions(rows, columns, width) * self.architecture["position_scale"]
-        patches = grid.flatten(2).mT + positions.to(grid.device)
+        positions = grid_positions(rows, columns, width, grid.device)
+        patches = grid.flatten(2).mT + positions * self.architecture["position_scale"]
         tokens = torch.cat([self.cls.expand(batch, 1, width), patches], 1)
         return maps, self.norm(self.blocks(tokens))

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .batches import IGNORED, Batch
+from .graphed import graphed
 from .network import Hvt
 from .teacher_forcing import teacher_forced
 
@@ -22,7 +23,8 @@ class Objective(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Summed over tokens: the token, attention and glyph losses, and the count of errors."""
         maps, encoded = self.network(batch.images)
-        hiddens, weights = teacher_forced(self.network.decoder, encoded, batch.targets)
+        decode = graphed if encoded.is_cuda else teacher_forced
+        hiddens, weights = decode(self.network.decoder, encoded, batch.targets)
         scored = batch.targets != IGNORED
         logits = self.network.decoder.generator(hiddens[scored]).float()
         tokens = functional.cross_entropy(logits, batch.targets[scored], reduction="sum")

@@ -1,14 +1,20 @@
 """Trains the formula model. Run it again with the same folder to continue an interrupted run."""
 
 import argparse
+import math
+import multiprocessing
 import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import astuple, dataclass, replace
+from itertools import islice
 from pathlib import Path
 
+import cv2
 import torch
 from torch import Tensor, nn
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from .batches import IGNORED, Batch, Mix, Sampler
+from .batches import IGNORED, Batch, Mix, Sampler, load_shards
 from .muon import Muon
 from .network import COMPACT, Hvt
 from .objective import Objective
@@ -30,35 +36,62 @@ _BROAD = {
 _FINAL = _BROAD | {"physics": (0.9, 0.2), "rare": (0.08, 0.4)}
 _FINAL_FROM = 0.75
 _DECAY_FROM = 0.15
-_WARM_UP_SAMPLES = 4000
+_WARM_UP_UPDATES = 200
 _SHORT_FORMULA_SAMPLES = 40_000
+_SECONDS_PER_CHECKPOINT = 30
+
+
+@dataclass
+class Progress:
+    updates: int = 0
+    samples: int = 0
+    seconds: float = 0
 
 
 @dataclass
 class Schedule:
     samples: int
+    seconds: float
     peak_rate: float
-    from_scratch: bool
     pixels_per_batch: int
+    earlier_samples: int
 
-    def rate(self, seen: int) -> float:
-        decay = (1 - seen / self.samples) / (1 - _DECAY_FROM)
-        return self.peak_rate * max(0.005, min(1, seen / _WARM_UP_SAMPLES, decay))
+    def done(self, progress: Progress) -> float:
+        return max(progress.samples / self.samples, progress.seconds / self.seconds)
 
-    def is_final(self, seen: int) -> bool:
-        return seen >= _FINAL_FROM * self.samples
+    def rate(self, progress: Progress) -> float:
+        decay = (1 - self.done(progress)) / (1 - _DECAY_FROM)
+        return self.peak_rate * max(0.005, min(1, progress.updates / _WARM_UP_UPDATES, decay))
 
-    def grown(self, seen: int) -> float:
+    def grown(self, progress: Progress) -> float:
         """From 0 to 1 while a new network still learns from short formulas."""
-        return min(1, seen / _SHORT_FORMULA_SAMPLES) if self.from_scratch else 1
+        return min(1, (self.earlier_samples + progress.samples) / _SHORT_FORMULA_SAMPLES)
 
-    def mix(self, seen: int) -> Mix:
-        grown = self.grown(seen)
-        pixels = int(self.pixels_per_batch * (0.4 + 0.6 * grown))
-        return Mix(_FINAL if self.is_final(seen) else _BROAD, int(40 + 280 * grown**2), pixels)
+    def mix(self, progress: Progress) -> Mix:
+        kinds = _FINAL if self.done(progress) >= _FINAL_FROM else _BROAD
+        return Mix(kinds, int(40 + 280 * self.grown(progress) ** 2), self.pixels_per_batch)
 
-    def hint_weight(self, seen: int) -> float:
-        return 0.05 + 0.6 * (1 - seen / self.samples) ** 2
+    def hint_weight(self, progress: Progress) -> float:
+        return 0.05 + 0.6 / (1 + (self.earlier_samples + progress.samples) / 150_000)
+
+
+class Batches(IterableDataset[Batch]):
+    """Endless. Worker processes learn of the run's progress through shared memory."""
+
+    def __init__(self, folder: Path, schedule: Schedule, progress: Progress) -> None:
+        self._shards = {kind: load_shards(folder, kind) for kind in _BROAD}
+        self._schedule = schedule
+        self._seed = 1000 * (schedule.earlier_samples + progress.samples)
+        self._progress = multiprocessing.RawArray("d", astuple(progress))
+
+    def follow(self, progress: Progress) -> None:
+        self._progress[:] = astuple(progress)
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = get_worker_info()
+        sampler = Sampler(self._shards, GLYPH_HEIGHT, self._seed + (worker.id if worker else 0))
+        while True:
+            yield sampler.next_batch(self._schedule.mix(Progress(*self._progress)))
 
 
 class Run:
@@ -66,7 +99,7 @@ class Run:
         self.objective = objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.schedule = schedule
         self.device = device
-        self.seen = 0
+        self.progress = Progress()
         matrices: list[Tensor] = []
         others: list[Tensor] = []
         for name, weight in objective.named_parameters():
@@ -83,32 +116,34 @@ class Run:
         # A batch holds images of one height, which skews its statistics, so these are soon frozen.
         for module in self.objective.modules():
             if isinstance(module, nn.BatchNorm2d):
-                module.train(self.schedule.grown(self.seen) < 1)
+                module.train(self.schedule.grown(self.progress) < 1)
         self.objective.zero_grad()
         tokens = sum(int((batch.targets != IGNORED).sum()) for batch in batches)
-        total = torch.zeros(4)
+        total = torch.zeros(4, device=self.device)
+        hint_weight = self.schedule.hint_weight(self.progress)
         for batch in batches:
             with torch.autocast(self.device.type, torch.bfloat16):
                 sums = self.objective(batch.to(self.device))
-            (
-                (sums[0] + self.schedule.hint_weight(self.seen) * (sums[1] + sums[2])) / tokens
-            ).backward()
-            total += sums.detach().cpu()
-            self.seen += len(batch.images)
+            ((sums[0] + hint_weight * (sums[1] + sums[2])) / tokens).backward()
+            total += sums.detach()
+            self.progress.samples += len(batch.images)
         nn.utils.clip_grad_norm_(self.objective.parameters(), 1.0, error_if_nonfinite=True)
+        self.progress.updates += 1
         for optimiser in self.optimisers:
-            optimiser.param_groups[0]["lr"] = self.schedule.rate(self.seen)
+            optimiser.param_groups[0]["lr"] = self.schedule.rate(self.progress)
             optimiser.step()
-        return torch.cat([total, torch.tensor([tokens])])
+        return nn.functional.pad(total, (0, 1), value=tokens)
 
     def save(self, path: Path) -> None:
         states = [part.state_dict() for part in (self.objective, *self.optimisers)]
-        torch.save({"seen": self.seen, "states": states}, path.with_suffix(".partial"))
+        torch.save(
+            {"progress": astuple(self.progress), "states": states}, path.with_suffix(".partial")
+        )
         path.with_suffix(".partial").replace(path)
 
     def restore(self, path: Path) -> None:
         checkpoint = torch.load(path, self.device)
-        self.seen = checkpoint["seen"]
+        self.progress = Progress(*checkpoint["progress"])
         for part, state in zip(
             (self.objective, *self.optimisers), checkpoint["states"], strict=True
         ):
@@ -121,37 +156,60 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("folder", type=Path, help="for checkpoint.pt and formula.recto")
     parser.add_argument("--start", type=Path, help="a .recto file to go on from")
     parser.add_argument("--samples", type=int, default=440_000, help="the length of this run")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="or this, if it is sooner")
     parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
-    parser.add_argument("--batch-pixels", type=int, default=440_000)
+    parser.add_argument("--batch-pixels", type=int, default=600_000)
+    parser.add_argument("--batches-per-update", type=int, default=2)
+    parser.add_argument("--workers", type=int, default=0, help="processes that draw the images")
     parser.add_argument("--device", type=torch.device, default="cpu")
     return parser.parse_args()
+
+
+def _set_up(objective: Objective, device: torch.device) -> None:
+    cv2.setNumThreads(0)
+    torch.set_flush_denormal(True)
+    if device.type == "cuda":
+        torch.set_float32_matmul_precision("high")
+        torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile for each shape
+    else:
+        for block in objective.network.blocks:
+            block.compile(dynamic=True)
 
 
 def main() -> None:
     arguments = _parse_arguments()
     torch.manual_seed(0)
-    torch.set_flush_denormal(True)
     objective, earlier = Objective(Hvt(COMPACT, len(VOCABULARY))), 0
     if arguments.start:
         objective, earlier = load_objective(arguments.start)
-    schedule = Schedule(arguments.samples, arguments.rate, not earlier, arguments.batch_pixels)
+    limits = arguments.samples, 60 * arguments.minutes
+    schedule = Schedule(*limits, arguments.rate, arguments.batch_pixels, earlier)
     run = Run(objective, schedule, arguments.device)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     checkpoint = arguments.folder / "checkpoint.pt"
     if checkpoint.exists():
         run.restore(checkpoint)
+    _set_up(objective, arguments.device)
 
-    for block in objective.network.blocks:
-        block.compile(dynamic=True)
-    sampler = Sampler(arguments.shards, GLYPH_HEIGHT, seed=earlier + run.seen)
-    while run.seen < schedule.samples:
-        start, seen_before = time.monotonic(), run.seen
-        sums = torch.stack([*map(run.step, sampler.updates(schedule.mix(run.seen)))]).sum(0)
+    progress = run.progress
+    source = Batches(arguments.shards, schedule, progress)
+    batches = iter(DataLoader(source, None, num_workers=arguments.workers, in_order=False))
+    began = time.monotonic() - progress.seconds
+    while schedule.done(progress) < 1:
+        before, sums = replace(progress), torch.zeros(5, device=arguments.device)
+        while (
+            progress.seconds < before.seconds + _SECONDS_PER_CHECKPOINT
+            and schedule.done(progress) < 1
+        ):
+            sums += run.step(list(islice(batches, arguments.batches_per_update)))
+            progress.seconds = time.monotonic() - began
+            source.follow(progress)
         run.save(checkpoint)
-        save_objective(arguments.folder / "formula.recto", objective, earlier + run.seen)
-        speed = (run.seen - seen_before) / (time.monotonic() - start)
+        save_objective(arguments.folder / "formula.recto", objective, earlier + progress.samples)
+        speed = (progress.samples - before.samples) / (progress.seconds - before.seconds)
         report = "loss {:.3f}, attention {:.3f}, glyph {:.3f}, wrong tokens {:.2%}"
-        print(f"{run.seen} samples, {speed:.0f}/s:", report.format(*sums / sums[-1]), flush=True)
+        done = f"{progress.updates} updates, {progress.samples} samples, {speed:.0f}/s:"
+        print(done, report.format(*(sums / sums[-1]).tolist()), flush=True)
 
 
 if __name__ == "__main__":

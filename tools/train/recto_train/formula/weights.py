@@ -11,7 +11,7 @@ from .network import Hvt
 from .objective import Objective
 from .symbols import VOCABULARY
 
-GLYPH_HEIGHT = 11.0
+GLYPH_HEIGHT = 13.0
 
 
 def save_objective(path: Path, objective: Objective, samples: int) -> None:
