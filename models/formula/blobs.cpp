@@ -54,6 +54,16 @@ bool has_letter_shape(const Blob& blob) {
   return width <= 3 * height && 2 * height <= 5 * width && 8 * blob.area >= width * height;
 }
 
+// Each of the sorted heights counts by its size, so that a crowd of dots does not decide.
+int weighted_median(const std::vector<int>& heights) {
+  std::int64_t left = std::accumulate(heights.begin(), heights.end(), std::int64_t{0}) / 2;
+  for (const int height : heights) {
+    left -= height;
+    if (left <= 0) return height;
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::vector<Blob> find_blobs(const Image& ink) {
@@ -92,7 +102,7 @@ double typical_glyph_height(const std::vector<Blob>& blobs) {
   const int large = heights.empty() ? 0 : heights[heights.size() - 1 - heights.size() / 50];
   std::erase_if(heights, [&](int height) { return 6 * height < large || height < 3; });
   // In a short formula, one integral or root would outweigh the letters.
-  const int median = heights.empty() ? 0 : heights[heights.size() / 2];
+  const int median = weighted_median(heights);
   std::erase_if(heights, [&](int height) { return 5 * height > 11 * median; });
 
   // A mean over the middle ranks: scripts lie below them, large operators above.

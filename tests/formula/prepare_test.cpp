@@ -80,6 +80,14 @@ TEST_CASE("The bars of a tightly cropped absolute value stay") {
   CHECK(prepared(bars).pixels == prepared(with_margin(bars, 20, 255)).pixels);
 }
 
+TEST_CASE("Many dots or one large sign do not set the glyph size") {
+  Image image = with_patch(Image::filled(900, 120, 255), {10, 10, 50, 100}, 0);
+  for (int x = 60; x < 360; x += 30) image = with_patch(image, {x, 40, x + 20, 70}, 0);
+  for (int x = 400; x < 640; x += 20) image = with_patch(image, {x, 62, x + 8, 70}, 0);
+  CHECK(30 * prepare_formula(image, kGlyphHeight).value().scale_y ==
+        Approx(kGlyphHeight).epsilon(0.1));
+}
+
 TEST_CASE("A highlight is not ink") {
   const Image grey = sample_formula("quadratic");
   const Image marked = with_patch(grey, {0, 0, grey.width / 3, grey.height}, 225);

@@ -44,6 +44,13 @@ TEST_CASE("A highlight or a coloured term changes nothing") {
   CHECK(read(mixed).latex == kQuadratic);
 }
 
+TEST_CASE("One symbol, several lines and a very wide formula are read whole, and once") {
+  CHECK(read(sample_formula("symbol")).latex == R"(\lambda)");
+  CHECK(read(sample_formula("two-lines")).latex ==
+        R"(\begin{aligned} f(x) &= (x + 1)^2 \\ &= x^2 + 2x + 1 \end{aligned})");
+  CHECK(std::ranges::count(read(sample_formula("wide")).latex, '+') == 13);
+}
+
 TEST_CASE("No ink gives no formula") {
   const FormulaResult result = read(Image::filled(300, 60, 255), {.raw = GENERATE(false, true)});
   CHECK(result.latex.empty());
