@@ -1,8 +1,6 @@
 #include "recto/models/layout/suggest.h"
 
 #include <algorithm>
-#include <array>
-#include <functional>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -21,9 +19,13 @@ double entropy(const std::vector<float>& probabilities) {
 }
 
 double margin(const std::vector<float>& probabilities) {
-  std::array<float, 2> best{};
-  std::ranges::partial_sort_copy(probabilities, best, std::greater{});
-  return best[0] - best[1];
+  float best = 0;
+  float second = 0;
+  for (const float probability : probabilities) {
+    second = std::max(second, std::min(best, probability));
+    best = std::max(best, probability);
+  }
+  return best - second;
 }
 
 // The standard fixes both the seeding and the generator, so this is the same on every system.
