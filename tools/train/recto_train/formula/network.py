@@ -123,12 +123,18 @@ class CoverageAttention(nn.Module):
         self.location = nn.Linear(channels, sizes["attention"])
         self.score = nn.Linear(sizes["attention"], 1)
 
-    def forward(self, keys: Tensor, hidden: Tensor, coverage: Tensor) -> Tensor:
-        # The filter as a matrix product: cuDNN is slow with one input channel.
+    def _filtered(self, coverage: Tensor) -> Tensor:
+        if not coverage.is_cuda:
+            filtered: Tensor = self.location_filter(coverage[:, None])
+            return filtered.mT
+        # The same as a matrix product, which suits a GPU better than one input channel does.
         taps, bias = self.location_filter.weight[:, 0], self.location_filter.bias
         reach = taps.shape[1] // 2
         windows = functional.pad(coverage, (reach, reach)).unfold(1, taps.shape[1], 1)
-        location = self.location(functional.linear(windows.contiguous(), taps, bias))
+        return functional.linear(windows.contiguous(), taps, bias)
+
+    def forward(self, keys: Tensor, hidden: Tensor, coverage: Tensor) -> Tensor:
+        location = self.location(self._filtered(coverage))
         scores: Tensor = self.score(torch.tanh(keys + self.query(hidden)[:, None] + location))
         return scores[..., 0].softmax(-1)
 
