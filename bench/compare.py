@@ -99,8 +99,8 @@ def enter(options: argparse.Namespace, case: str, folder: Path) -> list[Entrant]
 
     job = Job(work.module, work.example, options.precision, options.threads, folder)
     for peer in options.peers:
-        if (peer, options.precision, op) == ("openvino", "int8", "paper_encoder"):
-            continue  # OpenVINO 2026.5 crashes while it compiles this one
+        if (peer, options.precision) == ("openvino", "int8") and op.endswith("_encoder"):
+            continue  # OpenVINO 2026.5 crashes while it compiles these
         for run in PEERS[peer](job):
             run()  # TorchScript optimises on its second run
             entrants.append(Entrant(peer, error(run()), partial(time_peer, run, options.seconds)))
