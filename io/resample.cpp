@@ -79,6 +79,15 @@ Image resample(const Image& image, Box region, int width, int height) {
   return result;
 }
 
+Image crop(const Image& image, Box region) {
+  Image part = Image::filled(region.width(), region.height(), 0, image.channels);
+  for (int y = 0; y < part.height; ++y) {
+    std::copy_n(image.row(region.top + y) + region.left * image.channels, part.row_size(),
+                part.row(y));
+  }
+  return part;
+}
+
 Image reduce_to_side(Image image, int side) {
   const std::int64_t longer = std::max(image.width, image.height);
   if (longer <= side) return image;

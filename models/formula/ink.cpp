@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "recto/io/resample.h"
+#include "recto/tensor/tensor.h"
 
 namespace recto {
 namespace {
@@ -118,8 +119,7 @@ Image contrast_with_ground(const Image& image, const Colour& ground) {
 // Takes away the slow changes that uneven light adds to a scan or a photograph.
 void remove_shading(Image& contrast) {
   const int side = std::max(24, std::min(contrast.width, contrast.height) / 2);
-  Image shade =
-      Image::filled((contrast.width + side - 1) / side, (contrast.height + side - 1) / side, 0);
+  Image shade = Image::filled(divide_up(contrast.width, side), divide_up(contrast.height, side), 0);
   for (int row = 0; row < shade.height; ++row) {
     std::vector<Histogram> cells(shade.width);
     for (int y = row * contrast.height / shade.height;

@@ -77,7 +77,7 @@ std::optional<Box> inside_edges(const Image& ink) {
   const Box whole{0, 0, ink.width, ink.height};
   const Box inner = peeled(ink, whole, 50);
   if (inner.empty() || area_of(inner) == area_of(whole)) return {};
-  const std::vector<Blob> rest = find_blobs(resample(ink, inner, inner.width(), inner.height()));
+  const std::vector<Blob> rest = find_blobs(crop(ink, inner));
   if (rest.size() < 2) return {};
   Box used = rest.front().box;
   for (const Blob& blob : rest) used = enclosing(used, blob.box);

@@ -9,6 +9,7 @@
 #include "recto/models/formula/blobs.h"
 #include "recto/models/formula/ink.h"
 #include "recto/models/formula/panel.h"
+#include "recto/tensor/tensor.h"
 
 namespace recto {
 namespace {
@@ -21,10 +22,6 @@ constexpr int kPatchHeight = 16;
 constexpr double kLeastGlyphHeight = 3.5;
 // Self-attention's cost grows with the square of the area.
 constexpr std::int64_t kMostPixels = 1 << 20;
-
-int round_up(int value, int multiple) {
-  return (value + multiple - 1) / multiple * multiple;
-}
 
 void check_size(std::int64_t width, std::int64_t height) {
   if (width * height <= kMostPixels) return;
@@ -63,7 +60,7 @@ Panel find_formula(const Image& image) {
     const int left = panel.region.left + inner->left;
     const int top = panel.region.top + inner->top;
     panel.region = {left, top, left + width, top + height};
-    panel.ink = find_ink(resample(image, panel.region, width, height));
+    panel.ink = find_ink(crop(image, panel.region));
     panel.blobs = find_blobs(panel.ink);
     // What round corners leave behind.
     std::erase_if(panel.blobs, [&](const Blob& blob) {

@@ -15,7 +15,7 @@
 namespace recto {
 namespace {
 
-// The densest formulas have a token for about 45 pixels. More than one for 24 is a loop.
+// More tokens than one for every so many pixels are taken for a loop.
 constexpr int kPixelsPerToken = 24;
 constexpr int kSpareTokens = 16;
 

@@ -142,7 +142,7 @@ std::pair<int, int> written_span(const std::vector<int>& profile) {
 
 }  // namespace
 
-Image find_ink(Image grey) {
+Image find_page_ink(Image grey) {
   if (is_negative(grey)) invert(grey);
   Image paper = without_strokes(grey);
   const int usual = std::max(2, Histogram(paper, middle(paper)).percentile(80));

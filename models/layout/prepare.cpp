@@ -79,7 +79,7 @@ Image halve_into_channels(const Image& fine) {
 }
 
 PreparedPage prepare_ink(Image grey, int width, int height) {
-  const Image ink = find_ink(reduce_to_side(std::move(grey), kPageWorkingSide));
+  const Image ink = find_page_ink(reduce_to_side(std::move(grey), kPageWorkingSide));
   const Box area = find_written_area(ink);
   const auto share = [](float part, float all) { return part / all; };
   return {halve_into_channels(resample(ink, area, 2 * width, 2 * height)),

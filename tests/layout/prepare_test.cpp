@@ -54,7 +54,7 @@ TEST_CASE("The written area is found within the margins and the scanner's border
   paint(scan, {0, 0, 40, 800}, 10);
   paint(scan, {0, 750, 600, 800}, 10);
   paint(scan, {570, 0, 572, 800}, 60);  // the edge of a leaf
-  const Image ink = find_ink(scan);
+  const Image ink = find_page_ink(scan);
   CHECK(mean_level(ink, {0, 0, 40, 800}) == 0);
   const Box area = find_written_area(ink);
   CHECK((area.left <= kText.left && area.left > kText.left - 30));
@@ -66,14 +66,14 @@ TEST_CASE("The written area is found within the margins and the scanner's border
 TEST_CASE("A few words in a corner are not enlarged into a page") {
   Image scan = Image::filled(600, 800, 230);
   write_lines(scan, {10, 10, 70, 34});
-  const Box area = find_written_area(find_ink(scan));
+  const Box area = find_written_area(find_page_ink(scan));
   CHECK((area.left == 0 && area.top == 0 && area.width() >= 300 && area.height() >= 400));
 }
 
 TEST_CASE("A solid picture is ink, though it is far wider than a stroke") {
   Image scan = Image::filled(600, 800, 230);
   paint(scan, {200, 200, 350, 350}, 40);
-  CHECK(mean_level(find_ink(scan), {200, 200, 350, 350}) > 200);
+  CHECK(mean_level(find_page_ink(scan), {200, 200, 350, 350}) > 200);
 }
 
 TEST_CASE("Light, ink and polarity hardly change the prepared page") {
