@@ -20,7 +20,7 @@ bool has_light_ink(const Image& image) {
     }
   }
   // A leaf that was cut out of its surroundings is light too, but is solid or has dark writing.
-  const std::int64_t solid = std::int64_t{255} * box.width() * box.height();
+  const std::int64_t solid = 255 * box.area();
   return 100 * dark_opacity < opacity && 4 * opacity < 3 * solid;
 }
 

@@ -94,8 +94,7 @@ Image reduce_to_side(Image image, int side) {
   const auto reduced = [&](std::int64_t length) {
     return std::max(1, static_cast<int>((length * side + longer / 2) / longer));
   };
-  return resample(image, {0, 0, image.width, image.height}, reduced(image.width),
-                  reduced(image.height));
+  return resample(image, image.box(), reduced(image.width), reduced(image.height));
 }
 
 }  // namespace recto

@@ -5,6 +5,7 @@
 #include "recto/io/bytes.h"
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
+#include "recto/tensor/tensor.h"
 
 namespace recto::codecs {
 namespace {

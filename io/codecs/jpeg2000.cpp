@@ -7,6 +7,7 @@
 
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
+#include "recto/tensor/tensor.h"
 
 namespace recto::codecs {
 namespace {
@@ -151,6 +152,9 @@ Image read_jpeg2000(const File& file, const DecodeOptions& options) {
   const Decoder header(file, 0);
   const opj_image_t& whole = header.image();
   check_page_size(whole.x1 - whole.x0, whole.y1 - whole.y0);
+  if (std::max(whole.x1, whole.y1) > 1U << 30) {
+    throw std::runtime_error("JPEG 2000 places its page too far from the origin");
+  }
   if (whole.comps[0].dx != 1 || whole.comps[0].dy != 1) {
     throw std::runtime_error("JPEG 2000 whose first component is subsampled is not read");
   }

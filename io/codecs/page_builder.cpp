@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "recto/tensor/tensor.h"
+
 namespace recto::codecs {
 namespace {
 
@@ -46,7 +48,7 @@ void check_page_size(std::int64_t width, std::int64_t height) {
   }
 }
 
-int reduction_for(std::int64_t width, std::int64_t height, const DecodeOptions& options) {
+int reduction_for(int width, int height, const DecodeOptions& options) {
   int reduction = 1;
   while (std::int64_t{divide_up(width, reduction)} * divide_up(height, reduction) >
          std::max<std::int64_t>(options.max_pixels, 1024)) {
@@ -63,11 +65,11 @@ PageBuilder<Sample>::PageBuilder(std::int64_t width, std::int64_t height, int ch
       source_channels_(channels),
       channels_(options.grey && channels >= 3 ? channels - 2 : channels) {
   check_page_size(width, height);
-  reduction_ = reduction_for(width, height, options);
+  reduction_ = reduction_for(width_, height_, options);
   if (channels_ != source_channels_) grey_row_.resize(width * channels_);
   if (reduction_ > 1) column_sums_.resize(width * channels_);
-  samples_.reserve(static_cast<std::size_t>(divide_up(width, reduction_)) *
-                   divide_up(height, reduction_) * channels_);
+  samples_.reserve(static_cast<std::size_t>(divide_up(width_, reduction_)) *
+                   divide_up(height_, reduction_) * channels_);
 }
 
 template <class Sample>

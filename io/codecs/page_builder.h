@@ -13,11 +13,7 @@ namespace recto::codecs {
 void check_page_size(std::int64_t width, std::int64_t height);
 
 // The power of two by which both sides must be divided to meet options.max_pixels.
-int reduction_for(std::int64_t width, std::int64_t height, const DecodeOptions& options);
-
-inline int divide_up(std::int64_t size, std::int64_t divisor) {
-  return static_cast<int>((size + divisor - 1) / divisor);
-}
+int reduction_for(int width, int height, const DecodeOptions& options);
 
 // Takes a decoder's rows, top to bottom, and keeps only what the options ask for, so that a huge
 // page is never in memory at its full size. Sample is uint8_t or uint16_t.

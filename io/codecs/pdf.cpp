@@ -87,7 +87,7 @@ class Pdf : public Document {
   Image read(int index, const DecodeOptions& options) const override {
     const auto dots = [](double points) {
       if (!(points > 0 && points < 1e6)) throw std::runtime_error("the page's size is impossible");
-      return static_cast<std::int64_t>(points * kDotsPerInch / 72) + 1;
+      return static_cast<int>(points * kDotsPerInch / 72) + 1;
     };
     const Size size = sizes_.at(index);
     const double reduction = reduction_for(dots(size.width), dots(size.height), options);

@@ -75,7 +75,7 @@ bool is_solid_card(const Image& alpha) {
       ++visible;
     }
   }
-  return visible > 0 && 10 * visible >= 8 * std::int64_t{box.width()} * box.height();
+  return visible > 0 && 10 * visible >= 8 * box.area();
 }
 
 Colour median_colour(const Image& image) {
@@ -131,7 +131,7 @@ void remove_shading(Image& contrast) {
     std::ranges::transform(cells, shade.row(row),
                            [](const Histogram& cell) { return cell.percentile(30); });
   }
-  shade = resample(shade, {0, 0, shade.width, shade.height}, contrast.width, contrast.height);
+  shade = resample(shade, shade.box(), contrast.width, contrast.height);
   std::ranges::transform(contrast.pixels, shade.pixels, contrast.pixels.begin(),
                          [](int value, int ground) { return std::max(0, value - ground); });
 }

@@ -9,17 +9,13 @@ namespace {
 
 constexpr int kLeastSide = 12;
 
-std::int64_t area_of(const Box& box) {
-  return std::int64_t{box.width()} * box.height();
-}
-
 bool is_inked(const Image& ink, const Box& box, int percent = 95) {
   std::int64_t count = 0;
   for (int y = box.top; y < box.bottom; ++y) {
     count += std::count_if(ink.row(y) + box.left, ink.row(y) + box.right,
                            [](int value) { return value >= kInkThreshold; });
   }
-  return 100 * count >= percent * area_of(box);
+  return 100 * count >= percent * box.area();
 }
 
 // Moves each side inward past the lines of ink that run along it, and past a bar with a title in
@@ -49,12 +45,11 @@ Box inset(const Box& box) {
 
 // The inside of a rectangle, hollow or solid, that holds nearly all the ink.
 std::optional<Box> inside_frame(const Image& ink, const std::vector<Blob>& blobs) {
-  const Blob frame =
-      std::ranges::max(blobs, {}, [](const Blob& blob) { return area_of(blob.box); });
+  const Blob frame = std::ranges::max(blobs, {}, [](const Blob& blob) { return blob.box.area(); });
   const Box box = frame.box;
   std::int64_t outside = 0;
   for (const Blob& blob : blobs) {
-    outside += area_of(enclosing(box, blob.box)) > area_of(box) ? blob.area : 0;
+    outside += enclosing(box, blob.box).area() > box.area() ? blob.area : 0;
   }
   if (std::min(box.width(), box.height()) < kLeastSide || 10 * outside > frame.area) return {};
   const Box inner = peeled(ink, box, 4);
@@ -63,7 +58,7 @@ std::optional<Box> inside_frame(const Image& ink, const std::vector<Blob>& blobs
     return {};
   }
   // What looked like ink is then the formula's ground, unless it has no holes and is a glyph.
-  if (2 * frame.area >= area_of(box)) {
+  if (2 * frame.area >= box.area()) {
     return is_inked(ink, inset(box), 100) ? std::nullopt : std::optional(inset(box));
   }
   // An empty square is a symbol too.
@@ -74,9 +69,8 @@ std::optional<Box> inside_frame(const Image& ink, const std::vector<Blob>& blobs
 // The image without lines along its edges that stand well clear of the formula. In a tight crop a
 // bar or a bracket also fills an edge, but lies close to the rest.
 std::optional<Box> inside_edges(const Image& ink) {
-  const Box whole{0, 0, ink.width, ink.height};
-  const Box inner = peeled(ink, whole, 50);
-  if (inner.empty() || area_of(inner) == area_of(whole)) return {};
+  const Box inner = peeled(ink, ink.box(), 50);
+  if (inner.empty() || inner.area() == ink.box().area()) return {};
   const std::vector<Blob> rest = find_blobs(crop(ink, inner));
   if (rest.size() < 2) return {};
   Box used = rest.front().box;

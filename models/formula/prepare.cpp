@@ -50,7 +50,7 @@ struct Panel {
 };
 
 Panel find_formula(const Image& image) {
-  Panel panel{{0, 0, image.width, image.height}, find_ink(image), {}};
+  Panel panel{image.box(), find_ink(image), {}};
   panel.blobs = find_blobs(panel.ink);
   for (int depth = 0; depth < kMostNestedPanels; ++depth) {
     const std::optional<Box> inner = find_panel(panel.ink, panel.blobs);

@@ -16,10 +16,6 @@ constexpr int kDarkestPaperPercent = 55;
 constexpr int kMostGrain = 16;
 constexpr int kFaintestEdge = 12;
 
-Box whole(const Image& image) {
-  return {0, 0, image.width, image.height};
-}
-
 Box middle(const Image& image) {
   const int x = image.width / 4;
   const int y = image.height / 4;
@@ -28,7 +24,7 @@ Box middle(const Image& image) {
 
 class Histogram {
  public:
-  Histogram(const Image& image, Box region) : total_(region.width() * region.height()) {
+  Histogram(const Image& image, Box region) : total_(region.area()) {
     for (int y = region.top; y < region.bottom; ++y) {
       const std::uint8_t* row = image.row(y);
       for (int x = region.left; x < region.right; ++x) ++counts_[row[x]];
@@ -157,7 +153,7 @@ Image find_page_ink(Image grey) {
   });
 
   // The closing rides on the peaks of the paper's grain, which leaves a haze of false ink.
-  const int grain = std::min(kMostGrain, 2 * Histogram(ink, whole(ink)).percentile(30));
+  const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).percentile(30));
   for (std::uint8_t& pixel : ink.pixels) pixel = std::max(0, pixel - grain);
   return ink;
 }

@@ -114,8 +114,7 @@ PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation)
   if (preparation.method == PagePreparation::Method::kInk) {
     return prepare_ink(std::move(grey), preparation.width, preparation.height);
   }
-  const Box whole{0, 0, scan.width, scan.height};
-  return {to_rgb(binarise(resample(grey, whole, preparation.width, preparation.height)))};
+  return {to_rgb(binarise(resample(grey, scan.box(), preparation.width, preparation.height)))};
 }
 
 Array normalise_page(const Image& rgb, const PagePreparation& preparation) {

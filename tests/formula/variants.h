@@ -34,7 +34,7 @@ inline Image with_margin(const Image& image, int margin, std::uint8_t value) {
 }
 
 inline Image zoomed(const Image& image, double factor) {
-  return resample(image, {0, 0, image.width, image.height}, static_cast<int>(image.width * factor),
+  return resample(image, image.box(), static_cast<int>(image.width * factor),
                   static_cast<int>(image.height * factor));
 }
 

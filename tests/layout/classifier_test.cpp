@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Shipped, "A mirrored page gets the mirrored probabilities") {
 TEST_CASE_METHOD(Shipped, "A page keeps its class at another size and as a negative") {
   Image page = sample("C");
   CHECK(classify(reduce_to_side(page, 500)).label == "C");
-  CHECK(classify(resample(page, {0, 0, page.width, page.height}, 1500, 2100)).label == "C");
+  CHECK(classify(resample(page, page.box(), 1500, 2100)).label == "C");
   for (std::uint8_t& pixel : page.pixels) pixel = 255 - pixel;
   CHECK(classify(page).label == "C");
 }

@@ -33,7 +33,7 @@ inline double mean_level(const Image& image, Box box, int channel = 0) {
   for (int y = box.top; y < box.bottom; ++y) {
     for (int x = box.left; x < box.right; ++x) sum += image.row(y)[x * image.channels + channel];
   }
-  return sum / (box.width() * box.height());
+  return sum / box.area();
 }
 
 }  // namespace recto::test
