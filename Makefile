@@ -11,7 +11,7 @@ TEST_PACKAGES := catch2
 CHECK_PACKAGES := clang-format clang-tidy imagemagick python3-dev python3-venv \
   $(shell cat tools/train/packages.txt)
 
-FOLDERS := bench cuda io models nn tensor tests tools
+FOLDERS := api bench cuda io models nn tensor tests tools
 sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))
 CXX_FILES = $(call sources,h) $(call sources,cpp) $(call sources,cu)
 PYTHON := $(abspath $(VENV))/bin/python

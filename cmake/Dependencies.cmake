@@ -2,6 +2,7 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(recto_xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 if(NOT RECTO_MINIMAL)
   pkg_check_modules(recto_codecs REQUIRED IMPORTED_TARGET

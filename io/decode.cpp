@@ -127,7 +127,10 @@ std::runtime_error codecs::truncated(std::string_view format, const File& file) 
 }
 
 std::unique_ptr<Document> open_document(const std::filesystem::path& path) {
-  File file = open_seekable(path);
+  return open_document(open_seekable(path));
+}
+
+std::unique_ptr<Document> open_document(File file) {
   const Format* format = format_by_content(file);
   if (format == nullptr) format = format_by_late_signature(file);
   if (format == nullptr) {

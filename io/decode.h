@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "recto/io/file.h"
 #include "recto/io/image.h"
 
 namespace recto {
@@ -45,6 +46,7 @@ class Document {
 // The format is told by content, and "-" is standard input. Messages give the cause and leave the
 // file's name to the caller.
 std::unique_ptr<Document> open_document(const std::filesystem::path& path);
+std::unique_ptr<Document> open_document(File file);  // which must be able to seek
 
 // The first page of a file.
 Image read_image(const std::filesystem::path& path, const DecodeOptions& options = {});

@@ -18,4 +18,15 @@ Array Context::download(const Tensor& tensor, Extents shape) const {
   return array;
 }
 
+void Context::show(std::string_view name, const Tensor& tensor) const {
+  if (sights_ == nullptr) return;
+  sights_->push_back({name, download(tensor, {tensor.height, tensor.width, tensor.channels})});
+}
+
+void Context::show(std::string_view name, std::span<const int> indices) const {
+  if (sights_ == nullptr) return;
+  sights_->push_back(
+      {name, {{static_cast<int>(indices.size())}, {indices.begin(), indices.end()}}});
+}
+
 }  // namespace recto

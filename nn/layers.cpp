@@ -119,7 +119,9 @@ SelfAttention::SelfAttention(const Weights& weights, int width, int heads)
 
 void SelfAttention::operator()(Context& context, const Tensor& tokens, const AddTo& target) const {
   const Temporary mixed = context.take(tokens);
-  context.backend().self_attention(context, qkv_(context, tokens), heads_, mixed);
+  const Temporary qkv = qkv_(context, tokens);
+  context.show("qkv", qkv);
+  context.backend().self_attention(context, qkv, heads_, mixed);
   projection_(context, mixed, target);
 }
 

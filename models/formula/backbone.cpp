@@ -36,8 +36,10 @@ Shape Backbone::output_shape(const Shape& image) const {
 
 Temporary Backbone::operator()(Context& context, Temporary image) const {
   Temporary map = std::move(image);
+  context.show("input", map);
   for (const Layer& layer : layers_) {
     map = std::visit([&](const auto& apply) { return apply(context, map); }, layer);
+    context.show("map", map);
   }
   return map;
 }

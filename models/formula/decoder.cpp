@@ -53,6 +53,12 @@ void HvtDecoder::Run::advance(std::span<const int> parents, std::span<const int>
   cell_ = gather_rows(context_, cell_, parents);
   hidden_ = decoder_.lstm_(context_, gather_rows(context_, gates, parent_places_), tokens, cell_);
   logits_ = decoder_.generator_(context_, hidden_);
+
+  context_.show("parents", parents);
+  context_.show("tokens", tokens);
+  context_.show("attention rows", parent_places_);
+  context_.show("attention", attention_);
+  context_.show("logits", logits_);
 }
 
 void HvtDecoder::Run::choose(std::span<const std::uint8_t> allowed, std::span<Choice> choices) {

@@ -116,7 +116,9 @@ Temporary HvtEncoder::encode(Context& context, const Tensor& features) const {
   const Extent grid = grid_of(features);
   const Temporary tokens =
       context.upload(Shape::matrix(1 + grid.area(), width_), cls_and_positions(grid));
-  patches_(context, features, add_to({{grid.height, grid.width, width_}, tokens.row(1)}));
+  const Tensor patches{{grid.height, grid.width, width_}, tokens.row(1)};
+  context.show("positions", patches);
+  patches_(context, features, add_to(patches));
   for (const Block& block : blocks_) block(context, tokens);
   return norm_(context, tokens);
 }

@@ -91,9 +91,14 @@ ConvNextOutput ConvNext::operator()(Context& context, const Array& input) const 
   ConvNextOutput output;
   context.team().stand_by([&] {
     Temporary map = context.upload({input.shape[0], input.shape[1], kColours}, input.values);
-    for (const Stage& stage : stages_) map = stage(context, map);
+    context.show("input", map);
+    for (const Stage& stage : stages_) {
+      map = stage(context, map);
+      context.show("map", map);
+    }
     const Temporary features = norm_(context, mean_pool(context, map));
     const Temporary logits = head_(context, features);
+    context.show("logits", logits);
     output = {context.download(features, {features.channels}),
               context.download(logits, {logits.channels}),
               context.download(softmax(context, logits), {logits.channels})};

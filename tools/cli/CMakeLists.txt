@@ -1,10 +1,9 @@
 find_package(CLI11 2 REQUIRED)
-find_package(Threads REQUIRED)
 
 add_executable(recto
-  arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp import.cpp info.cpp layout.cpp main.cpp pages.cpp
-  progress.cpp records.cpp report.cpp suggest.cpp trace.cpp workers.cpp)
-target_link_libraries(recto PRIVATE recto_bench recto_cuda recto_models CLI11::CLI11 Threads::Threads)
+  arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp import.cpp info.cpp layout.cpp main.cpp
+  progress.cpp records.cpp report.cpp suggest.cpp trace.cpp)
+target_link_libraries(recto PRIVATE recto_api recto_bench CLI11::CLI11)
 set_target_properties(recto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # These run once, and optimising their templates would take a good part of the build.
 set_source_files_properties(arguments.cpp eval.cpp info.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -72,7 +72,7 @@ CLI::Option* add_choice(CLI::App& parser, const std::string& name, std::string& 
 }
 
 void add_computing(CLI::App& parser, EngineOptions& engine) {
-  add_count(parser, "--threads", engine.threads, 1024,
+  add_count(parser, "--threads", engine.threads, kThreadLimit,
             "Default: the cores that this process may use")
       ->group(kComputing);
   add_text(parser, "--isa", engine.isa, "NAME",

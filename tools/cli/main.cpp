@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {
-    recto::cli::complain(recto::cli::cause_of(error));
+    recto::cli::complain(recto::cause_of(error));
     return recto::cli::kCouldNotRun;
   }
 }

@@ -3,23 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "recto/tensor/thread_count.h"
+#include "recto/api/options.h"
 
 // The groups of options that several commands have. arguments.cpp fills them in.
 namespace recto::cli {
 
 enum ExitStatus { kAllRead = 0, kSomeFailed = 1, kCouldNotRun = 2 };
 
-struct EngineOptions {
+struct EngineOptions : ComputeOptions {
   std::string model;  // empty for the shipped one
-  std::string device = "cpu";
-  std::string isa = "auto";
-  std::string precision;  // empty for the model file's
-  int threads = default_thread_count();
-  int batch = 1;
-  bool profile = false;
-
-  bool uses_gpu() const { return device == "cuda"; }
 };
 
 struct InputOptions {

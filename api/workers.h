@@ -4,7 +4,7 @@
 
 #include "recto/nn/context.h"
 
-namespace recto::cli {
+namespace recto {
 
 // Runs after the deliveries of all earlier tasks, and never beside another.
 using Delivery = std::function<void()>;
@@ -17,4 +17,4 @@ using Task = std::function<Delivery(Context&)>;
 void run_in_order(const Backend& backend, int threads, int batch,
                   const std::function<Task()>& next);
 
-}  // namespace recto::cli
+}  // namespace recto

@@ -10,7 +10,7 @@
 #include "recto/io/input_files.h"
 #include "recto/io/label_table.h"
 
-namespace recto::cli {
+namespace recto {
 
 // One page of the input, not yet decoded.
 struct Page {
@@ -28,6 +28,15 @@ struct PageSource {
   std::function<std::size_t()> count_files;
 };
 
+// The first page of what `open` gives, or else a page that holds its error.
+Page first_page(const std::string& path, std::size_t file_index,
+                const std::function<std::unique_ptr<Document>()>& open);
+Page first_page(const InputFile& file, std::size_t file_index);
+
+// Follows each of `first_pages` with the rest of its document.
+std::function<std::optional<Page>()> with_later_pages(
+    std::function<std::optional<Page>()> first_pages);
+
 PageSource pages_of(const InputFiles& files);
 // One page for each row; a file of several pages is an error unless the row names one.
 // The rows must outlive the source.
@@ -36,4 +45,4 @@ PageSource pages_of(const std::vector<LabelRow>& rows);
 // What to tell the user.
 std::string cause_of(const std::exception& error);
 
-}  // namespace recto::cli
+}  // namespace recto

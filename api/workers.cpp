@@ -1,4 +1,4 @@
-#include "workers.h"
+#include "recto/api/workers.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -6,7 +6,7 @@
 #include <mutex>
 #include <thread>
 
-namespace recto::cli {
+namespace recto {
 namespace {
 
 // Each waiting task may hold a file open.
@@ -108,4 +108,4 @@ void run_in_order(const Backend& backend, int threads, int batch,
   queue.rethrow_failure();
 }
 
-}  // namespace recto::cli
+}  // namespace recto
