@@ -12,7 +12,7 @@ from PIL import Image
 
 from recto import _native
 from recto_train.formula.evaluate import Program, read_table
-from recto_train.formula.weights import GLYPH_HEIGHT, load_objective
+from recto_train.formula.weights import load_objective
 
 ROOT = Path(__file__).parents[2]
 MODEL = ROOT / "models/weights/formula.recto"
@@ -22,9 +22,10 @@ MODEL = ROOT / "models/weights/formula.recto"
 def test_the_engine_agrees_with_pytorch(program, tmp_path, name):
     image = ROOT / f"samples/formulas/{name}.png"
     command = [program, "trace", image, "--model", MODEL, "--steps", "24", "-o", tmp_path]
-    subprocess.run(command, check=True)
+    subprocess.run([*command, "--precision", "fp32"], check=True)
     network = load_objective(MODEL)[0].network.eval()
-    prepared = _native.prepare_formula(np.asarray(Image.open(image)), GLYPH_HEIGHT)
+    height = json.loads(_native.read_model(MODEL)[0])["preparation"]["glyph_height"]
+    prepared = _native.prepare_formula(np.asarray(Image.open(image)), height)
     with torch.no_grad():
         maps, encoded = network(torch.from_numpy(prepared.image)[None, None])
         logits, attention = network.decoder(encoded, 24)

@@ -1,3 +1,4 @@
+import re
 import shutil
 from random import Random
 
@@ -8,15 +9,17 @@ import torch
 from recto_train.formula import batches
 from recto_train.formula.degrade import degrade
 from recto_train.formula.graphed import graphed
+from recto_train.formula.handwriting import handwrite
 from recto_train.formula.network import COMPACT, Hvt
 from recto_train.formula.objective import Objective
 from recto_train.formula.parse import parse
 from recto_train.formula.pictures import match, pictures
 from recto_train.formula.shard import RULE, Shard
+from recto_train.formula.strokes import FORMS
 from recto_train.formula.symbols import TOKEN_IDS, VOCABULARY
 from recto_train.formula.teacher_forcing import teacher_forced
 from recto_train.formula.train import Run, Schedule
-from recto_train.formula.typeset import IM2LATEX_TYPEFACE, typeset
+from recto_train.formula.typeset import PAGE_TYPEFACES, PLAINEST_TYPEFACE, TWELVE_POINT, typeset
 from recto_train.formula.weights import load_objective, save_objective
 from recto_train.formula.write import write
 
@@ -45,7 +48,7 @@ def bars_batch():
         tokens.append(np.array([TOKEN_IDS[digit] for digit in digits], np.int16))
         rows = [(RULE, i, 60 * i, -15 * int(d), 30, 30 + 15 * int(d)) for i, d in enumerate(digits)]
         placements.append(np.array(rows, np.int16))
-    shard = Shard.build(tokens, placements, [(np.zeros((1, 1), np.uint8), 0, 0)])
+    shard = Shard.build(tokens, placements, [(np.zeros((1, 1), np.uint8), 0, 0)], em=66)
     samples = []
     for drawing in map(shard.draw, range(len(shard))):
         image = np.full((16, 64), 255, np.uint8)
@@ -104,9 +107,10 @@ def test_training_can_go_on_from_a_model_file(tmp_path):
 
 
 @needs_tex
-def test_each_token_is_found_where_tex_put_it():
+@pytest.mark.parametrize("typeface", [TWELVE_POINT, *PAGE_TYPEFACES])
+def test_each_token_is_found_where_tex_put_it(typeface):
     formulas = [write(parse(latex)) for latex in (r"\frac{a}{b}+\sum_i^n", r"\left x\right y")]
-    shard = typeset(formulas, IM2LATEX_TYPEFACE)
+    shard = typeset(formulas, typeface)
     assert len(shard) == 1
     drawing = shard.draw(0)
     _, centres = degrade(drawing, Random(0), wild=False)
@@ -116,7 +120,36 @@ def test_each_token_is_found_where_tex_put_it():
     assert at["a"][0] < at["+"][0] < at[r"\sum"][0]
     assert np.isnan(at["{"]).all()
     x, y = drawing.centres[formulas[0].tokens.index("+")].astype(int)
-    assert drawing.ink[y, x] > 128
+    assert drawing.ink[y - 1 : y + 2, x].max() > 128
+
+
+@needs_tex
+def test_without_amsmath_large_symbols_keep_their_ten_point_size():
+    formulas = [write(parse(latex)) for latex in (r"\sum", r"\Big(", "H")]
+    twelve, ten = (typeset(formulas, typeface).placements[:, 5] for typeface in PAGE_TYPEFACES)
+    assert twelve[:2].tolist() == ten[:2].tolist()
+    assert twelve[2] > 1.1 * ten[2]
+
+
+@needs_tex
+def test_handwriting_varies_and_keeps_each_token_in_its_place():
+    formula = write(parse(r"\frac{7}{\Gamma}=x"))
+    shard = typeset([formula], PLAINEST_TYPEFACE)
+    drawings = [handwrite(shard, 0, Random(seed)) for seed in range(20)]
+    assert len({drawing.ink.tobytes() for drawing in drawings}) == len(drawings)
+    for drawing in drawings:
+        at = dict(zip(formula.tokens, drawing.centres, strict=True))
+        assert at["7"][1] < at[r"\frac"][1] < at[r"\Gamma"][1]
+        assert at[r"\frac"][0] < at["="][0] < at["x"][0]
+        x, y = at["x"].astype(int)
+        assert drawing.ink[y - 12 : y + 12, x - 12 : x + 12].max() > 128
+
+
+def test_pen_forms_are_strokes_of_known_symbols():
+    assert set(FORMS) <= set(VOCABULARY)
+    for forms in FORMS.values():
+        for stroke in "/".join(forms).split("/"):
+            assert re.fullmatch(r"\d\d( \d\d)+", stroke)
 
 
 @needs_tex

@@ -13,11 +13,12 @@ from torch import Tensor
 from recto import _native
 
 from .degrade import degrade
+from .handwriting import handwrite
 from .shard import Pixels, Shard
 from .symbols import END
 
 IGNORED = -100
-_MOST_PIXELS = 130_000
+_MOST_PIXELS = 175_000
 _WIDTHS = [16, 32, 48, 64, 96, *(16 * round(8 * 1.16**step) for step in range(19))]
 
 
@@ -78,7 +79,8 @@ class Sampler:
             shard, index = self._next_formula(kind)
             if shard.token_starts[index + 1] - shard.token_starts[index] > mix.most_tokens:
                 continue
-            drawing = shard.draw(index)
+            is_penned = kind == "handwritten"
+            drawing = handwrite(shard, index, self._random) if is_penned else shard.draw(index)
             wild = self._random.random() < mix.kinds[kind][1]
             image, centres = degrade(drawing, self._random, wild)
             try:

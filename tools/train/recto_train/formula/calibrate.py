@@ -17,7 +17,7 @@ from .degrade import degrade
 from .evaluate import Program, read_table
 from .pictures import match, pictures
 from .symbols import VOCABULARY
-from .typeset import IM2LATEX_TYPEFACE, OTHER_TYPEFACES, typeset
+from .typeset import OTHER_TYPEFACES, PAGE_TYPEFACES, typeset
 from .write import write
 
 # No shard is made from this source.
@@ -29,7 +29,7 @@ def write_unseen_formulas(corpus: Corpus, folder: Path) -> Path:
     trees = corpus.formulas(_UNTRAINED_SOURCE, corpus.lines(_UNTRAINED_SOURCE))
     formulas = [write(tree) for tree in trees]
     typefaces = OTHER_TYPEFACES[:4]
-    shards = [typeset(formulas, IM2LATEX_TYPEFACE)]
+    shards = [typeset(formulas, PAGE_TYPEFACES[0])]
     shards += [typeset(formulas[i :: len(typefaces)], each) for i, each in enumerate(typefaces)]
     random, rows = Random(0), list[str]()
     for shard in shards:

@@ -20,6 +20,8 @@ _LABEL_TABLES = {
 }
 # IM2LATEX's labels lack these: equation labels, and primes that stand before a superscript.
 _LOST_IN_IM2LATEX = re.compile(r"\\label *\{(?:[^{}]|\{[^{}]*\})*\}|'+ *(?=\^)")
+# One source's tokeniser broke \leqslant and \geqslant apart.
+_SPLIT_SLANT = re.compile(r"(?<=\\[lg]eq) s l a n t")
 
 
 def fingerprint(tokens: list[str]) -> str:
@@ -54,7 +56,7 @@ class Corpus:
         if source == "im2latex":
             return (self._folder / "im2latex/train.txt").read_text(encoding="utf-8").splitlines()
         with lzma.open(self._folder / f"text/{source}.txt.xz", "rt", encoding="utf-8") as file:
-            return file.read().splitlines()
+            return _SPLIT_SLANT.sub("slant", file.read()).splitlines()
 
     def is_held_out(self, tree: list[Node]) -> bool:
         return fingerprint(write(tree).tokens) in self._held_out

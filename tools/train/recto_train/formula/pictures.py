@@ -10,7 +10,7 @@ from PIL import Image
 from .dvi import read_pages
 from .shard import Pixels
 from .tex import rasterise, run_latex
-from .typeset import IM2LATEX_TYPEFACE, Typeface
+from .typeset import TWELVE_POINT, Typeface
 
 
 def _is_balanced(latex: str) -> bool:
@@ -24,7 +24,7 @@ def _is_balanced(latex: str) -> bool:
 
 
 def pictures(
-    formulas: Sequence[str], typeface: Typeface = IM2LATEX_TYPEFACE, dpi: float = 200
+    formulas: Sequence[str], typeface: Typeface = TWELVE_POINT, dpi: float = 200
 ) -> list[Pixels | None]:
     """None for each formula that does not compile."""
     boxes = [

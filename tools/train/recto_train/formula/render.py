@@ -1,38 +1,75 @@
 """Typesets the corpus into shards. Shards that exist are kept, so a run can be continued."""
 
 import argparse
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from . import compose
 from .corpus import Corpus
+from .parse import parse
 from .simplify import simplify
 from .tree import Node, Table, UnsupportedError
-from .typeset import IM2LATEX_TYPEFACE, OTHER_TYPEFACES, typeset
+from .typeset import (
+    OTHER_TYPEFACES,
+    PAGE_TYPEFACES,
+    PLAINEST_TYPEFACE,
+    TWELVE_POINT,
+    Typeface,
+    typeset,
+)
 from .write import write
 
 _LINES_PER_SHARD = 4000
 _MOST_TOKENS = 320
+_WORDS = Path("/usr/share/dict/american-english")
 _PHYSICS = ["im2latex", "hepth_2003", "texnet", "pix2tex_mixed"]
 _GENERAL = ["arxiv_papers", "wikipedia_stats", "wikipedia_pix2tex", "school_maths"]
-_INLINE = ["arxiv_papers_inline", "arxiv_snippets"]
-# Each kind of shard, and the sources that it is made from.
+
+
+class _Kind(NamedTuple):
+    sources: list[str]
+    # The trainer sets the mix; this only decides how soon a kind repeats.
+    shards_per_round: int
+    # The share of shards that are printed as IM2LATEX's pages are.
+    as_pages: float
+
+
 KINDS = {
-    "physics": _PHYSICS,
-    "general": _GENERAL,
-    "inline": _INLINE,
-    "tables": ["hepth_arrays"],
-    "rare": ["hepth_2003", "arxiv_papers_inline", "wikipedia_stats"],
-    "fragments": ["hepth_2003", "wikipedia_stats"],
-    "lines": ["arxiv_papers"],
-    "chains": ["hepth_2003", "wikipedia_stats"],
+    "physics": _Kind(_PHYSICS, 5, 0.9),
+    "spliced": _Kind(_PHYSICS, 2, 0.9),
+    "general": _Kind(_GENERAL, 3, 0.1),
+    "inline": _Kind(["arxiv_papers_inline", "arxiv_snippets"], 1, 0),
+    "tables": _Kind(["hepth_arrays"], 1, 0.6),
+    "rare": _Kind(["hepth_2003", "arxiv_papers_inline", "wikipedia_stats"], 1, 0.3),
+    "fragments": _Kind(["hepth_2003", "wikipedia_stats"], 2, 0),
+    "lines": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.5),
+    "chains": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
+    "words": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
+    "handwritten": _Kind(["school_maths"], 1, 0),
 }
-# One round of shards. The trainer sets the mix; this only decides how soon each kind repeats.
-_ROUND = ["physics", "general", "rare", "physics", "tables", "general", "inline", "physics"]
-_ROUND += ["general", "fragments", "lines", "general", "chains"]
+# What a pen does not show.
+_PRINT_ONLY = re.compile(r"\\(?:left|right)(?![a-z])\.?|\\(?:bf|mathrm|mathbb|q?quad|[,:;! ])|~")
+
+
+def _typeface(kind: str, number: int) -> Typeface:
+    if kind == "handwritten":
+        return PLAINEST_TYPEFACE
+    # Steps of the golden ratio spread a kind's few shards evenly over the choices.
+    spread = number * 0.618 % 1
+    if spread < KINDS[kind].as_pages:
+        return PAGE_TYPEFACES[spread > 0.62 * KINDS[kind].as_pages]
+    if KINDS[kind].sources is _PHYSICS:
+        return TWELVE_POINT
+    return OTHER_TYPEFACES[(number + 5 * list(KINDS).index(kind)) % len(OTHER_TYPEFACES)]
+
+
+def _shorter(trees: list[list[Node]], tokens: int) -> list[list[Node]]:
+    return [tree for tree in trees if len(write(tree).tokens) < tokens]
 
 
 class Renderer:
@@ -57,42 +94,51 @@ class Renderer:
             )
         ]
 
-    def _composed(self, kind: str, number: int, random: Random) -> Iterator[list[Node]]:
-        trees = self._slice(KINDS[kind], number)
-        if kind == "rare":
-            yield from (compose.with_rare_symbols(tree, random) for tree in trees)
-        elif kind == "fragments":
-            varied = (
-                random.choice((tree, compose.with_rare_symbols(tree, random))) for tree in trees
-            )
-            yield from (compose.fragment(tree, random) for tree in varied)
-        elif kind == "chains":
-            yield from (compose.chain(tree, random) for tree in trees)
-        elif kind == "lines":
-            short = [tree for tree in trees if len(write(tree).tokens) < 70]
-            for _ in range(len(short)):
-                yield compose.stacked(random.sample(short, random.choice((2, 2, 2, 3, 4))), random)
-        elif kind == "tables":
-            neighbours = self._slice(["hepth_2003"], number)
-            for table, *_ in trees:
-                if isinstance(table, Table):
-                    yield compose.bracketed(table, random.choice(neighbours)[:8], random)
-        else:
-            yield from trees
+    def _composed(self, kind: str, number: int, amsmath: bool) -> Iterator[list[Node]]:
+        random = Random(f"{kind}{number}")
+        trees = self._slice(KINDS[kind].sources, number)
+        match kind:
+            case "spliced":
+                yield from (compose.spliced(tree, random.choice(trees), random) for tree in trees)
+            case "rare":
+                yield from (compose.with_rare_symbols(tree, random) for tree in trees)
+            case "fragments":
+                for tree in trees[::2]:
+                    varied = compose.with_rare_symbols(tree, random, random.choice((0, 0, 0.3)))
+                    yield compose.fragment(varied, random)
+            case "chains":
+                yield from (compose.chain(tree, random) for tree in trees[::5])
+            case "lines":
+                short = [tree for tree in _shorter(trees, 70) if compose.first_relation(tree)]
+                for count in random.choices((2, 2, 2, 3, 3, 4, 5), k=len(short) // 2):
+                    yield compose.stacked(random.sample(short, count), random, amsmath)
+            case "words":
+                words = re.findall("^[a-z]{2,10}$", _WORDS.read_text("utf-8"), re.MULTILINE)
+                short = _shorter(trees, 40)
+                yield from (compose.worded(short, words, random) for _ in trees[::3])
+            case "handwritten":
+                for tree in _shorter(trees, 45):
+                    with suppress(UnsupportedError):
+                        yield parse(_PRINT_ONLY.sub(" ", " ".join(write(tree).tokens)))
+                    yield compose.arithmetic(random)
+            case "tables":
+                neighbours = self._slice(["hepth_2003"], number)
+                for table, *_ in trees:
+                    if isinstance(table, Table):
+                        start = random.choice(neighbours)[:8]
+                        yield compose.bracketed(table, start, random, amsmath)
+            case _:
+                yield from trees
 
     def render(self, kind: str, number: int, path: Path) -> int:
-        random = Random(f"{kind}{number}")
+        typeface = _typeface(kind, number)
         formulas = []
-        for tree in self._composed(kind, number, random):
+        for tree in self._composed(kind, number, amsmath=typeface not in PAGE_TYPEFACES):
             with suppress(UnsupportedError):
                 simple = simplify(tree)
                 written = write(simple)
                 if len(written.tokens) <= _MOST_TOKENS and not self._corpus.is_held_out(simple):
                     formulas.append(written)
-        typeface = IM2LATEX_TYPEFACE
-        if kind != "physics" and number % 3:
-            turn = number - number // 3 + 4 * list(KINDS).index(kind)
-            typeface = OTHER_TYPEFACES[turn % len(OTHER_TYPEFACES)]
         shard = typeset(formulas, typeface, inline=kind == "inline" and number % 2 == 1)
         shard.save(path)
         return len(shard)
@@ -102,11 +148,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder with text/ and im2latex/")
     parser.add_argument("shards", type=Path, help="the folder to write")
-    parser.add_argument("--rounds", type=int, default=9, help="about 40,000 formulas each")
+    parser.add_argument("--rounds", type=int, default=7, help="about 50,000 formulas each")
     arguments = parser.parse_args()
     arguments.shards.mkdir(parents=True, exist_ok=True)
     renderer = Renderer(Corpus(arguments.corpus))
-    kinds = _ROUND * arguments.rounds
+    kinds = [name for name, kind in KINDS.items() for _ in range(kind.shards_per_round)]
+    kinds *= arguments.rounds
     for index, kind in enumerate(kinds):
         number = kinds[:index].count(kind)
         path = arguments.shards / f"{kind}-{number:03}.npz"

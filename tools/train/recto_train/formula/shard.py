@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 Pixels = NDArray[np.uint8]
 
-EM_PIXELS = 66
 RULE = -1
 _MARGIN = 12
 
@@ -21,6 +20,7 @@ class Drawing:
     tokens: NDArray[np.int16]
     # The centre (x, y) of what each token drew; NaN for tokens that draw nothing.
     centres: NDArray[np.float64]
+    em: float  # in pixels
 
 
 @dataclass
@@ -32,12 +32,14 @@ class Shard:
     placement_starts: NDArray[np.int64]
     glyph_pixels: Pixels
     glyph_starts: NDArray[np.int64]
+    em: np.float64  # in pixels
 
     @staticmethod
     def build(
         tokens: list[NDArray[np.int16]],
         placements: list[NDArray[np.int16]],
         glyphs: list[tuple[Pixels, int, int]],
+        em: float,
     ) -> Shard:
         """Takes placements by glyph origin, and glyphs with their corner's offset from it."""
         table = np.concatenate(placements)
@@ -52,6 +54,7 @@ class Shard:
             np.cumsum([0, *map(len, placements)]),
             np.concatenate([ink.ravel() for ink, _, _ in glyphs]),
             np.cumsum([0, *(ink.size for ink, _, _ in glyphs)]),
+            np.float64(em),
         )
 
     @staticmethod
@@ -68,25 +71,43 @@ class Shard:
     def __len__(self) -> int:
         return len(self.token_starts) - 1
 
-    def draw(self, index: int) -> Drawing:
-        tokens = self.tokens[self.token_starts[index] : self.token_starts[index + 1]]
-        table = self.placements[self.placement_starts[index] : self.placement_starts[index + 1]]
-        corners = table[:, 2:4] - table[:, 2:4].min(axis=0) + _MARGIN
-        sizes = table[:, 4:]
-        ink = np.zeros((corners + sizes).max(axis=0)[::-1] + _MARGIN, np.uint8)
-        for glyph, (left, top), (width, height) in zip(
-            table[:, 0].tolist(), corners.tolist(), sizes.tolist(), strict=True
-        ):
-            area = ink[top : top + height, left : left + width]
-            if glyph == RULE:
-                area[:] = 255
-            else:
-                pixels = self.glyph_pixels[self.glyph_starts[glyph] : self.glyph_starts[glyph + 1]]
-                np.maximum(area, pixels.reshape(height, width), out=area)
+    def formula(self, index: int) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+        """Its tokens and placements."""
+        return (
+            self.tokens[self.token_starts[index] : self.token_starts[index + 1]],
+            self.placements[self.placement_starts[index] : self.placement_starts[index + 1]],
+        )
 
-        # A token is found at its first mark, and a long bar near its left end.
-        owners, first = np.unique(table[:, 1], return_index=True)
-        middles = corners + np.minimum(sizes, (EM_PIXELS, ink.shape[0])) / 2
-        centres = np.full((len(tokens), 2), np.nan)
-        centres[owners[owners >= 0]] = middles[first[owners >= 0]]
-        return Drawing(ink, tokens, centres)
+    def ink(self, glyph: int, width: int, height: int) -> Pixels:
+        if glyph == RULE:
+            return np.full((height, width), 255, np.uint8)
+        pixels = self.glyph_pixels[self.glyph_starts[glyph] : self.glyph_starts[glyph + 1]]
+        return pixels.reshape(height, width)
+
+    def draw(self, index: int) -> Drawing:
+        tokens, table = self.formula(index)
+        inks = [self.ink(*row) for row in table[:, (0, 4, 5)].tolist()]
+        return assemble(tokens, table[:, 1], inks, table[:, 2:4], float(self.em))
+
+
+def assemble(
+    tokens: NDArray[np.int16],
+    owners: NDArray[np.int16],
+    inks: list[Pixels],
+    corners: NDArray[np.int16],
+    em: float,
+) -> Drawing:
+    """Lays each mark's ink at its top left corner."""
+    corners = corners - corners.min(axis=0) + _MARGIN
+    sizes = np.array([mark.shape[::-1] for mark in inks])
+    ink = np.zeros((corners + sizes).max(axis=0)[::-1] + _MARGIN, np.uint8)
+    for mark, (left, top) in zip(inks, corners.tolist(), strict=True):
+        area = ink[top : top + mark.shape[0], left : left + mark.shape[1]]
+        np.maximum(area, mark, out=area)
+
+    # A token is found at its first mark, and a long bar near its left end.
+    owning, first = np.unique(owners, return_index=True)
+    middles = corners + np.minimum(sizes, (em, ink.shape[0])) / 2
+    centres = np.full((len(tokens), 2), np.nan)
+    centres[owning[owning >= 0]] = middles[first[owning >= 0]]
+    return Drawing(ink, tokens, centres, em)

@@ -23,17 +23,20 @@ from .weights import GLYPH_HEIGHT, load_objective, save_objective
 
 # For each kind of shard: its share of the samples, and how many of those are degraded.
 _BROAD = {
-    "physics": (0.30, 0.25),
-    "general": (0.29, 0.55),
-    "inline": (0.07, 0.6),
-    "tables": (0.06, 0.35),
-    "rare": (0.15, 0.4),
-    "fragments": (0.10, 0.8),
-    "lines": (0.03, 0.6),
-    "chains": (0.05, 0.3),
+    "physics": (0.33, 0.08),
+    "spliced": (0.13, 0.08),
+    "general": (0.17, 0.6),
+    "inline": (0.04, 0.6),
+    "tables": (0.04, 0.3),
+    "rare": (0.05, 0.4),
+    "fragments": (0.08, 0.85),
+    "lines": (0.02, 0.4),
+    "chains": (0.01, 0.3),
+    "words": (0.025, 0.6),
+    "handwritten": (0.22, 1.0),
 }
 # Where two spellings print alike the model has to guess, so it meets IM2LATEX's habits last.
-_FINAL = _BROAD | {"physics": (0.9, 0.2), "rare": (0.08, 0.4)}
+_FINAL = _BROAD | {"physics": (0.65, 0.05), "spliced": (0.05, 0.05)}
 _FINAL_FROM = 0.75
 _DECAY_FROM = 0.15
 _WARM_UP_UPDATES = 200

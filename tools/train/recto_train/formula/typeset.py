@@ -6,22 +6,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PIL import Image
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
 
 from .dvi import UNITS_PER_POINT, Font, Mark, read_pages
-from .shard import EM_PIXELS, RULE, Pixels, Shard
+from .shard import RULE, Pixels, Shard
 from .symbols import TOKEN_IDS
-from .tex import rasterise, run_latex
+from .tex import rasterise_pdf, run_latex
 from .write import Written
 
-# A glyph is rasterised this many ems right of and below a dot that fixes the page's corner.
-_GLYPH_OFFSET_EMS = 2
+# Glyphs at this size can be reduced to any other.
+_FINE_EM_PIXELS = 66
+_POINTS_PER_INCH = 72.27
+# Without amsmath, large operators and \big delimiters keep their 10 point size.
+_WITHOUT_AMSMATH = (
+    r"\DeclareFontShape{OMX}{cmex}{m}{n}{<->sfixed*cmex10}{}"
+    r"\def\sized#1#2{{\hbox{$\left#2\vbox to#1pt{}\right.\nulldelimiterspace0pt$}}}"
+    r"\def\big{\sized{8.5}}\def\Big{\sized{11.5}}\def\bigg{\sized{14.5}}\def\Bigg{\sized{17.5}}"
+)
 
 
 @dataclass(frozen=True)
 class Typeface:
     packages: str = ""
     points: int = 10
+    # If set, glyphs are drawn at this resolution and stand on whole pixels, as on a PDF page.
+    dpi: int | None = None
 
     def preamble(self) -> str:
         return (
@@ -29,10 +39,16 @@ class Typeface:
             rf"\let\Bbbk\relax{self.packages}"
         )
 
+    def em_pixels(self) -> float:
+        return self.dpi * self.points / _POINTS_PER_INCH if self.dpi else _FINE_EM_PIXELS
 
-IM2LATEX_TYPEFACE = Typeface(points=12)
+
+TWELVE_POINT = Typeface(points=12)
+# The first is how IM2LATEX-100K was printed.
+PAGE_TYPEFACES = [Typeface(_WITHOUT_AMSMATH, 12, dpi=200), Typeface(_WITHOUT_AMSMATH, 10, dpi=200)]
 OTHER_TYPEFACES = [
     Typeface(),
+    TWELVE_POINT,
     Typeface(r"\usepackage{newtxtext,newtxmath}"),
     Typeface(r"\usepackage{mathpazo}"),
     Typeface(r"\usepackage{lmodern,mathrsfs}\def\cal{\mathgroup\symrsfs}"),
@@ -47,7 +63,12 @@ OTHER_TYPEFACES = [
     Typeface(r"\usepackage{kpfonts}"),
     Typeface(r"\usepackage{newpxtext,newpxmath}"),
     Typeface(r"\usepackage{helvet}\usepackage[helvet]{sfmath}"),
+    Typeface(r"\usepackage[sfdefault]{notomath}"),
+    Typeface(r"\usepackage{palatino,eulervm}"),
+    Typeface(r"\usepackage[math]{iwona}"),
+    Typeface(r"\usepackage{sansmathfonts}\def\rmdefault{xcmss}"),
 ]
+PLAINEST_TYPEFACE = Typeface(r"\usepackage{cmbright}")
 
 
 def typeset(formulas: Sequence[Written], typeface: Typeface, *, inline: bool = False) -> Shard:
@@ -60,7 +81,8 @@ def typeset(formulas: Sequence[Written], typeface: Typeface, *, inline: bool = F
         pages = {number: marks for number, marks in read_pages(dvi) if number not in failed}
 
     glyph_ids: dict[tuple[Font, int], int] = {}
-    scale = EM_PIXELS / (typeface.points * UNITS_PER_POINT)
+    scale = typeface.em_pixels() / (typeface.points * UNITS_PER_POINT)
+    phases = np.random.default_rng(0).random((len(formulas), 2))
     tokens, placements = [], []
     for index, formula in enumerate(formulas):
         plain, marked = pages.get(2 * index), pages.get(2 * index + 1)
@@ -74,30 +96,45 @@ def typeset(formulas: Sequence[Written], typeface: Typeface, *, inline: bool = F
         ]
         table = np.array(rows, np.float64)
         table[:, 2:] *= scale
+        table[:, 2:4] += phases[index]
         tokens.append(np.array([TOKEN_IDS[token] for token in formula.tokens], np.int16))
-        placements.append(table.round().astype(np.int16))
-    return Shard.build(tokens, placements, _rasterise_glyphs(list(glyph_ids), typeface.points))
+        placements.append(_on_whole_pixels(table))
+    glyphs = _rasterise_glyphs(list(glyph_ids), typeface)
+    return Shard.build(tokens, placements, glyphs, typeface.em_pixels())
 
 
 def _glyph_id(known: dict[tuple[Font, int], int], mark: Mark) -> int:
     return known.setdefault((mark.font, mark.code), len(known)) if mark.font else RULE
 
 
-def _rasterise_glyphs(glyphs: list[tuple[Font, int]], points: int) -> list[tuple[Pixels, int, int]]:
+def _on_whole_pixels(placements: NDArray[np.float64]) -> NDArray[np.int16]:
+    """A glyph moves to the nearest pixel. A rule takes each pixel of which it covers a tenth."""
+    is_rule = placements[:, 0] == RULE
+    corners, sizes = placements[is_rule, 2:4], placements[is_rule, 4:]
+    starts = np.floor(corners + 0.1)
+    placements[is_rule, 2:] = np.hstack([starts, np.ceil(corners + sizes - 0.1) - starts])
+    return placements.round().astype(np.int16)
+
+
+def _rasterise_glyphs(
+    glyphs: list[tuple[Font, int]], typeface: Typeface
+) -> list[tuple[Pixels, int, int]]:
     """Each glyph's ink, and where its top left corner lies from its origin."""
-    offset = _GLYPH_OFFSET_EMS * points
+    em = typeface.em_pixels()
+    origin = round(2 * em)
+    pixel = f"{typeface.points / em:f}pt"
+    preamble = (
+        rf"\documentclass{{article}}\pdfpxdimen={pixel}\pdfhorigin={origin}px\pdfvorigin={origin}px"
+        rf"\AtBeginDocument{{\pdfpagewidth={3 * origin}px\pdfpageheight={3 * origin}px}}"
+    )
     boxes = [
-        rf"\raise{offset}pt\rlap{{\vrule width.01pt height.01pt}}\kern{offset}pt"
-        rf"\font\f={font.name} at{font.size}sp \f\char{code}"
-        for font, code in glyphs
+        rf"\font\f={font.name} at{font.size}sp \smash{{\f\char{code}}}" for font, code in glyphs
     ]
     bitmaps = []
     with TemporaryDirectory() as folder:
-        dvi, _ = run_latex(Path(folder), r"\documentclass{article}", boxes)
-        for path in rasterise(dvi, dpi=EM_PIXELS * 72.27 / points):
-            ink = Image.open(path).convert("L").point(lambda value: 255 - value)
-            ink.paste(0, (0, 0, 3, 3))
-            box = ink.getbbox() or (0, 0, 1, 1)
-            corner = _GLYPH_OFFSET_EMS * EM_PIXELS
-            bitmaps.append((np.asarray(ink.crop(box)), box[0] - corner, box[1] - corner - 1))
+        pdf, _ = run_latex(Path(folder), preamble, boxes, "pdf")
+        for path in rasterise_pdf(pdf, em * _POINTS_PER_INCH / typeface.points):
+            ink = ImageOps.invert(Image.open(path))
+            box = ink.getbbox() or (origin, origin, origin + 1, origin + 1)
+            bitmaps.append((np.asarray(ink.crop(box)), box[0] - origin, box[1] - origin))
     return bitmaps

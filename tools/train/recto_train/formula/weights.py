@@ -11,7 +11,7 @@ from .network import Hvt
 from .objective import Objective
 from .symbols import VOCABULARY
 
-GLYPH_HEIGHT = 13.0
+GLYPH_HEIGHT = 15.0
 
 
 def save_objective(path: Path, objective: Objective, samples: int) -> None:
@@ -21,7 +21,7 @@ def save_objective(path: Path, objective: Objective, samples: int) -> None:
         "architecture": objective.network.architecture,
         "preparation": {"method": "glyphs", "glyph_height": GLYPH_HEIGHT},
         "vocabulary": VOCABULARY,
-        "precision": "fp32",
+        "precision": "int8",
         "card": {"name": "recto compact HVT", "licence": "Apache-2.0", "samples_seen": samples},
     }
     tensors = {
