@@ -38,4 +38,13 @@ std::string encode_base64(std::string_view bytes) {
   return text;
 }
 
+// JSON has '<' only within strings, where its escape means the same.
+std::string safe_in_script(std::string_view json) {
+  std::string text;
+  for (const char letter : json) {
+    text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  }
+  return text;
+}
+
 }  // namespace recto

@@ -18,15 +18,6 @@ constexpr std::string_view kTemplate =
 constexpr std::string_view kDataMark = "%DATA%";
 constexpr int kJpegQuality = 75;
 
-// JSON has '<' only within strings, where its escape means the same and cannot end a script.
-std::string safe_in_script(const nlohmann::json& value) {
-  std::string text;
-  for (const char letter : value.dump()) {
-    text += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string sheet_picture(const Image& scan) {
@@ -44,7 +35,7 @@ std::string labelling_sheet(std::span<const SheetPage> pages,
                              {"jpeg", encode_base64(page.jpeg)}});
   }
   return std::string(kTemplate).replace(kTemplate.find(kDataMark), kDataMark.size(),
-                                        safe_in_script(data));
+                                        safe_in_script(data.dump()));
 }
 
 }  // namespace recto

@@ -18,9 +18,7 @@ def records_of(*command):
 
 
 @pytest.mark.slow
-def test_a_table_saved_from_the_sheet_fits_a_model(program, tmp_path):
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or pytest.skip("Chromium is not installed")
+def test_a_table_saved_from_the_sheet_fits_a_model(program, browser, tmp_path):
     scans = tmp_path / "scans"
     scans.mkdir()
     for name in (
@@ -33,20 +31,19 @@ def test_a_table_saved_from_the_sheet_fits_a_model(program, tmp_path):
     first.save(scans / "book.tif", save_all=True, append_images=[second])
     picked = records_of(program, "suggest", scans, "--sheet", tmp_path / "sheet.html")
 
-    with playwright.sync_playwright() as driver:
-        sheet = driver.chromium.launch(executable_path=chromium).new_page(offline=True)
-        errors = []
-        sheet.on("pageerror", lambda error: errors.append(error))
-        sheet.goto((tmp_path / "sheet.html").as_uri())
-        sheet.wait_for_function("picture.naturalWidth > 300")
-        for key in ["9", "ArrowLeft", "1", "1", "8", "8", "5", "Backspace"]:
-            sheet.keyboard.press(key)
-            assert sheet.locator("img").count() == 1
-        assert sheet.inner_text("#progress") == "4 of 5 labelled, not saved."
-        with sheet.expect_download() as download:
-            sheet.keyboard.press("s")
-        download.value.save_as(tmp_path / "downloads/labels.tsv")
-        assert not errors
+    sheet = browser.new_page(offline=True)
+    errors = []
+    sheet.on("pageerror", lambda error: errors.append(error))
+    sheet.goto((tmp_path / "sheet.html").as_uri())
+    sheet.wait_for_function("picture.naturalWidth > 300")
+    for key in ["9", "ArrowLeft", "1", "1", "8", "8", "5", "Backspace"]:
+        sheet.keyboard.press(key)
+        assert sheet.locator("img").count() == 1
+    assert sheet.inner_text("#progress") == "4 of 5 labelled, not saved."
+    with sheet.expect_download() as download:
+        sheet.keyboard.press("s")
+    download.value.save_as(tmp_path / "downloads/labels.tsv")
+    assert not errors
 
     table = tmp_path / "downloads/labels.tsv"
     (report,) = records_of(program, "fit", table, "-o", tmp_path / "fitted.recto")

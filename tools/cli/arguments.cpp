@@ -7,6 +7,8 @@
 #include "commands.h"
 #include "engine.h"
 #include "recto/bench/bench.h"
+#include "recto/explain/explain.h"
+#include "usage.h"
 
 namespace recto::cli {
 namespace {
@@ -26,6 +28,39 @@ int run(BenchCommand& command) {
   const auto gpu = command.engine.uses_gpu() ? open_gpu(command.engine) : nullptr;
   command.options.gpu = gpu.get();
   return run_bench(command.options, std::cout) ? kAllRead : kSomeFailed;
+}
+
+OptionUsage usage_of(const CLI::Option& option) {
+  OptionUsage usage{.names = CLI::detail::split(option.get_name(false, true), ','),
+                    .value = option.get_expected_max() == 0 ? "" : option.get_type_name(),
+                    .help = option.get_description(),
+                    .is_required = option.get_required(),
+                    .repeats = option.get_expected_max() > 1};
+  if (option.get_positional()) usage.names = {option.get_name(true)};
+  return usage;
+}
+
+Usage usage_of(const CLI::App& parser) {
+  Usage usage{parser.get_name(), parser.get_description(), parser.get_footer(), {}, {}};
+  for (const CLI::Option* option : parser.get_options()) {
+    if (option != parser.get_help_ptr()) usage.options.push_back(usage_of(*option));
+  }
+  for (const CLI::App* command : parser.get_subcommands({})) {
+    usage.commands.push_back(usage_of(*command));
+  }
+  return usage;
+}
+
+struct UsageCommand {
+  const CLI::App* program = nullptr;
+  std::string shell;  // empty for the manual page
+};
+
+int run(const UsageCommand& command) {
+  const Usage usage = usage_of(*command.program);
+  std::cout << (command.shell.empty() ? manual_page(usage)
+                                      : completion_script(usage, command.shell));
+  return kAllRead;
 }
 
 // The program's commands. Parsing fills in the chosen one, runs it and keeps its status.
@@ -75,8 +110,7 @@ void add_computing(CLI::App& parser, EngineOptions& engine) {
   add_count(parser, "--threads", engine.threads, kThreadLimit,
             "Default: the cores that this process may use")
       ->group(kComputing);
-  add_text(parser, "--isa", engine.isa, "NAME",
-           "Kernels: auto (default), scalar, avx2, avx512 or neon")
+  add_text(parser, "--isa", engine.isa, "auto|scalar|avx2|avx512|neon", "Kernels (auto)")
       ->group(kComputing);
   add_choice(parser, "--precision", engine.precision, {"fp32", "int8"},
              "Arithmetic. Default: what the model file names");
@@ -207,6 +241,25 @@ void add_eval(Program& program) {
   add_engine(parser, command.engine);
 }
 
+void add_explain(Program& program) {
+  auto [parser, command] =
+      program.add<ExplainCommand>("explain", "Show in a web page how a model reads an image",
+                                  "The page is one file, and works offline.\n\n"
+                                  "Example:\n"
+                                  "  recto explain formula screenshot.png -o how.html");
+  add_choice(parser, "TASK", command.task, {"formula", "layout"}, "Which model")->required();
+  add_text(parser, "IMAGE", command.image, "FILE", "A file, or - for standard input")->required();
+  add_text(parser, "-o,--output", command.output, "FILE", "The HTML file to write")->required();
+  parser.add_flag("--force", command.force, "Replace FILE if it exists");
+  add_count(parser, "--page", command.page, 1'000'000, "Which page of the file (1)");
+  add_count(parser, "--beam", command.reading.beam, explain::kWidestBeam,
+            "Beam width for a formula; 1 is greedy (" + std::to_string(command.reading.beam) + ")");
+  add_raw(parser, command.reading.raw);
+  add_text(parser, "--model", command.engine.model, "FILE",
+           "A .recto file in place of the shipped model");
+  add_computing(parser, command.engine);
+}
+
 void add_trace(Program& program) {
   auto [parser, command] = program.add<TraceCommand>(
       "trace", "Write a model's activations as NumPy files",
@@ -272,6 +325,17 @@ void add_bench(Program& program) {
   add_computing(parser, command.engine);
 }
 
+void add_usage(Program& program) {
+  program
+      .add<UsageCommand>("manual", "Print the manual page", "Example:\n  recto manual | man -l -")
+      .second.program = &program.app;
+  auto [parser, command] =
+      program.add<UsageCommand>("completion", "Print a shell's completion script",
+                                "Example:\n  source <(recto completion bash)");
+  command.program = &program.app;
+  add_choice(parser, "SHELL", command.shell, {"bash", "fish", "zsh"}, "Which shell")->required();
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
@@ -280,8 +344,8 @@ int run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", "recto " RECTO_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  for (const auto add : {add_formula, add_layout, add_eval, add_fit, add_suggest, add_trace,
-                         add_import, add_info, add_bench}) {
+  for (const auto add : {add_formula, add_layout, add_eval, add_fit, add_suggest, add_explain,
+                         add_trace, add_import, add_info, add_bench, add_usage}) {
     add(program);
   }
   app.footer(

@@ -62,6 +62,17 @@ struct EvalCommand {
 };
 int run(const EvalCommand& command);
 
+struct ExplainCommand {
+  EngineOptions engine;
+  std::string task;
+  std::string image;
+  int page = 1;
+  FormulaOptions reading;  // only `raw` applies to layouts
+  std::string output;
+  bool force = false;
+};
+int run(const ExplainCommand& command);
+
 struct TraceCommand {
   EngineOptions engine;
   std::string image;
