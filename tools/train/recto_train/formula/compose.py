@@ -13,6 +13,7 @@ _LETTERS = [*ascii_letters, *symbols.GREEK, *symbols.ORDINARY]
 _KINDS = [_LETTERS, list(digits), symbols.BINARY, symbols.RELATIONS, symbols.BIG_OPERATORS]
 _KINDS += [symbols.INTEGRALS]
 _KIND_OF = {name: kind for kind in _KINDS for name in kind}
+_SIGNS = set(symbols.ATOMS) - {*_LETTERS, *digits}
 _BRACKETS = [("(", ")")] * 5 + [("[", "]")] * 4 + [("|", "|"), (r"\{", r"\}"), (r"\|", r"\|")]
 _SHORT_WORDS = "the of and to in is for a that with as by on if where are not it at or all"
 
@@ -59,8 +60,10 @@ def fragment(body: list[Node], random: Random) -> list[Node]:
     """A symbol or a few, or a number."""
     if random.random() < 0.1:
         return letters(f"{10 ** random.uniform(-1, 6):.{random.choice((0, 0, 1, 2, 4))}f}")
-    start = random.randrange(len(body))
-    return body[start : start + random.choice((1, 1, 1, 2, 3, 4))]
+    # Hardly anyone cuts out a formula from a sign or a bracket on.
+    weights = [0.1 if isinstance(node, Symbol) and node.name in _SIGNS else 1 for node in body]
+    [start] = random.choices(range(len(body)), weights)
+    return body[start : start + random.choice((1, 1, 1, 2, 2, 3, 4))]
 
 
 def chain(body: list[Node], random: Random) -> list[Node]:

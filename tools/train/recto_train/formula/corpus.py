@@ -20,8 +20,14 @@ _LABEL_TABLES = {
 }
 # IM2LATEX's labels lack these: equation labels, and primes that stand before a superscript.
 _LOST_IN_IM2LATEX = re.compile(r"\\label *\{(?:[^{}]|\{[^{}]*\})*\}|'+ *(?=\^)")
-# One source's tokeniser broke \leqslant and \geqslant apart.
-_SPLIT_SLANT = re.compile(r"(?<=\\[lg]eq) s l a n t")
+# One source's tokeniser spelt out the commands that it did not know.
+_SPELT_OUT = {
+    rf"\{start} {' '.join(rest)}": rf"\{start}{rest}"
+    for start, rest in [
+        ("leq", "slant"),
+        *(("", name) for name in ("angle", "complement", "exists", "therefore", "varnothing")),
+    ]
+}
 
 
 def fingerprint(tokens: list[str]) -> str:
@@ -56,7 +62,10 @@ class Corpus:
         if source == "im2latex":
             return (self._folder / "im2latex/train.txt").read_text(encoding="utf-8").splitlines()
         with lzma.open(self._folder / f"text/{source}.txt.xz", "rt", encoding="utf-8") as file:
-            return _SPLIT_SLANT.sub("slant", file.read()).splitlines()
+            text = file.read()
+        for spelt_out, command in _SPELT_OUT.items():
+            text = text.replace(spelt_out, command)
+        return text.splitlines()
 
     def is_held_out(self, tree: list[Node]) -> bool:
         return fingerprint(write(tree).tokens) in self._held_out

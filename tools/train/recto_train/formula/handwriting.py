@@ -12,6 +12,7 @@ from .strokes import FORMS
 from .symbols import VOCABULARY
 
 Points = NDArray[np.float64]
+_SIGNS = [*"+-=<>", r"\times"]
 
 
 @dataclass(frozen=True)
@@ -24,31 +25,38 @@ class _Hand:
     # Writers make scripts and small letters nearly as tall as the rest.
     levelling: float
     gap_scale: float
+    sign_scale: float
     habit: int
 
     @staticmethod
     def invent(em: float, random: Random) -> "_Hand":
         return _Hand(
             pen=round(em * random.uniform(0.035, 0.1)),
-            tremor=em * random.uniform(0.01, 0.045),
-            unevenness=random.uniform(0.04, 0.17),
-            levelling=random.uniform(0, 0.7),
+            tremor=em * random.uniform(0.01, 0.055),
+            unevenness=random.uniform(0.05, 0.2),
+            levelling=random.uniform(0, 0.9),
             gap_scale=random.uniform(0.1, 1.1),
+            sign_scale=random.uniform(0.45, 1.05),
             habit=random.getrandbits(32),
         )
 
 
-def handwrite(shard: Shard, index: int, random: Random) -> Drawing:
+def handwrite(shard: Shard, number: int, random: Random) -> Drawing:
     """A symbol with no pen form keeps its printed shape."""
-    tokens, table = shard.formula(index)
+    tokens, table = shard.formula(number)
     em = float(shard.em)
     hand = _Hand.invent(em, random)
     noise = np.random.default_rng(random.getrandbits(32))
-    boxes = _uneven(_closed_up(table[:, 2:].astype(np.float64), hand), em, hand, noise)
+    names = [VOCABULARY[token] for token in tokens[table[:, 1]]]
+    boxes = table[:, 2:].astype(np.float64)
+    is_sign = np.isin(names, _SIGNS) & (table[:, 0] != RULE)
+    boxes[is_sign, :2] += boxes[is_sign, 2:] * (1 - hand.sign_scale) / 2
+    boxes[is_sign, 2:] *= hand.sign_scale
+    boxes = _uneven(_closed_up(boxes, hand), em, hand, noise)
     glyph_owners = table[table[:, 0] != RULE, 1].tolist()
     inks, corners = [], []
-    for (glyph, owner, _, _, width, height), box in zip(table.tolist(), boxes, strict=True):
-        name = "-" if glyph == RULE else VOCABULARY[tokens[owner]]
+    for index, (glyph, owner, _, _, width, height) in enumerate(table.tolist()):
+        name, box = "-" if glyph == RULE else names[index], boxes[index]
         if name in FORMS and (glyph == RULE or glyph_owners.count(owner) == 1):
             form = Random(f"{hand.habit}{name}").choice(FORMS[name])
             ink, corner = _penned(form, box, hand, noise)
@@ -58,13 +66,13 @@ def handwrite(shard: Shard, index: int, random: Random) -> Drawing:
         inks.append(ink)
         corners.append(corner)
     drawing = assemble(tokens, table[:, 1], inks, np.array(corners, np.int16), em)
-    return _on_ruled_paper(_slanted(drawing, random), random)
+    return _on_ruled_paper(_warped(_slanted(drawing, random), hand, noise), random)
 
 
 def _closed_up(boxes: Points, hand: _Hand) -> Points:
     """Scales the blank columns. A box is left, top, width and height."""
     lefts = (boxes[:, 0] - boxes[:, 0].min()).astype(int)
-    steps = np.full(int((lefts + boxes[:, 2]).max()), hand.gap_scale)
+    steps = np.full(int((lefts + boxes[:, 2]).max()) + 1, hand.gap_scale)
     for left, width in zip(lefts, boxes[:, 2].astype(int), strict=True):
         steps[max(0, left - 2) : left + width + 2] = 1
     boxes[:, 0] = steps.cumsum()[lefts]
@@ -126,6 +134,18 @@ def _slanted(drawing: Drawing, random: Random) -> Drawing:
     return replace(
         drawing, ink=np.asarray(ink), centres=drawing.centres @ matrix[:, :2].T + matrix[:, 2]
     )
+
+
+def _warped(drawing: Drawing, hand: _Hand, noise: np.random.Generator) -> Drawing:
+    """Bends all strokes smoothly, by too little to move a token from its centre."""
+    height, width = drawing.ink.shape
+    cells = [int(2.5 * side / drawing.em) + 2 for side in (height, width)]
+    shifts = noise.normal(0, 0.8 * hand.tremor, (*cells, 2)).astype(np.float32)
+    places = np.asarray(cv2.resize(shifts, (width, height), interpolation=cv2.INTER_CUBIC))
+    places[..., 0] += np.arange(width)
+    places[..., 1] += np.arange(height)[:, None]
+    ink = cv2.remap(drawing.ink, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    return replace(drawing, ink=np.asarray(ink))
 
 
 def _on_ruled_paper(drawing: Drawing, random: Random) -> Drawing:

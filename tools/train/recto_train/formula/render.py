@@ -46,7 +46,7 @@ KINDS = {
     "inline": _Kind(["arxiv_papers_inline", "arxiv_snippets"], 1, 0),
     "tables": _Kind(["hepth_arrays"], 1, 0.6),
     "rare": _Kind(["hepth_2003", "arxiv_papers_inline", "wikipedia_stats"], 1, 0.3),
-    "fragments": _Kind(["hepth_2003", "wikipedia_stats"], 2, 0),
+    "fragments": _Kind(["hepth_2003", "wikipedia_stats"], 3, 0),
     "lines": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.5),
     "chains": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
     "words": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),

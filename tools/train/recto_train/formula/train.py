@@ -21,7 +21,7 @@ from .objective import Objective
 from .symbols import VOCABULARY
 from .weights import GLYPH_HEIGHT, load_objective, save_objective
 
-# For each kind of shard: its share of the samples, and how many of those are degraded.
+# For each kind of shard: its weight among the samples, and how many of those are degraded.
 _BROAD = {
     "physics": (0.33, 0.08),
     "spliced": (0.13, 0.08),
@@ -29,11 +29,11 @@ _BROAD = {
     "inline": (0.04, 0.6),
     "tables": (0.04, 0.3),
     "rare": (0.05, 0.4),
-    "fragments": (0.08, 0.85),
+    "fragments": (0.22, 0.85),
     "lines": (0.02, 0.4),
     "chains": (0.01, 0.3),
     "words": (0.025, 0.6),
-    "handwritten": (0.22, 1.0),
+    "handwritten": (0.33, 1.0),
 }
 # Where two spellings print alike the model has to guess, so it meets IM2LATEX's habits last.
 _FINAL = _BROAD | {"physics": (0.65, 0.05), "spliced": (0.05, 0.05)}
@@ -41,6 +41,7 @@ _FINAL_FROM = 0.75
 _DECAY_FROM = 0.15
 _WARM_UP_UPDATES = 200
 _SHORT_FORMULA_SAMPLES = 40_000
+_EMPHASISED_TOKENS = 24
 _SECONDS_PER_CHECKPOINT = 30
 
 
@@ -97,6 +98,12 @@ class Batches(IterableDataset[Batch]):
             yield sampler.next_batch(self._schedule.mix(Progress(*self._progress)))
 
 
+def _emphasis(batch: Batch) -> float:
+    """One wrong token spoils a short formula, yet short ones hold few of all tokens."""
+    length = int((batch.targets != IGNORED).sum()) / len(batch.images)
+    return math.sqrt(max(1, _EMPHASISED_TOKENS / length))
+
+
 class Run:
     def __init__(self, objective: Objective, schedule: Schedule, device: torch.device) -> None:
         self.objective = objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -127,7 +134,7 @@ class Run:
         for batch in batches:
             with torch.autocast(self.device.type, torch.bfloat16):
                 sums = self.objective(batch.to(self.device))
-            ((sums[0] + hint_weight * (sums[1] + sums[2])) / tokens).backward()
+            ((sums[0] + hint_weight * (sums[1] + sums[2])) * _emphasis(batch) / tokens).backward()
             total += sums.detach()
             self.progress.samples += len(batch.images)
         nn.utils.clip_grad_norm_(self.objective.parameters(), 1.0, error_if_nonfinite=True)
