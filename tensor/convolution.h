@@ -33,6 +33,7 @@ class DirectFilter : public CpuFilter {
                std::span<const float> bias);
 
   const Panels& weights() const { return weights_; }
+  const float* bias() const { return bias_.data(); }
 
   // Multiplies the windows of `image`, which reads as `padding` beyond its edges, by the weights.
   void multiply_windows(Workspace& workspace, const Tensor& image, float padding,

@@ -1,5 +1,6 @@
 #include "recto/tensor/integer_filter.h"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <new>
@@ -28,12 +29,15 @@ IntegerFilter::IntegerFilter(const IntegerKernels& kernels, const FilterShape& s
   std::vector<float> words(static_cast<std::size_t>(shape.outputs) * depth);
   for (std::size_t output = 0; output < bias.size(); ++output) {
     const float* source = &values[output * shape.depth()];
-    for (int tap = 0; tap < taps; ++tap) {
-      for (int input = 0; input < shape.inputs; ++input) {
-        column[tap * per_tap + input] = source[input * taps + tap];
+    if (taps * per_tap != shape.inputs) {
+      for (int tap = 0; tap < taps; ++tap) {
+        for (int input = 0; input < shape.inputs; ++input) {
+          column[tap * per_tap + input] = source[input * taps + tap];
+        }
       }
+      source = column.data();
     }
-    kernels.quantise_weights(column.data(), taps * per_tap, &words[output * depth],
+    kernels.quantise_weights(source, taps * per_tap, &words[output * depth],
                              &column_scales_[output], &column_sums_[output]);
   }
   weights().fill({0, depth}, words.data(), 1, depth);
@@ -56,14 +60,55 @@ void IntegerFilter::apply_to_rows(Team& team, const Tensor& input, const Epilogu
   const Tensor words{Shape::matrix(input.rows(), words_per_pixel()), scratch};
   auto* quantisations = new (words.row(words.rows())) Quantisation[input.rows()];
   for_each_range(team, input.rows(), input.size(), [&](Range rows) {
-    for (int row = rows.begin; row < rows.end; ++row) {
-      quantisations[row] = kernels_.fit(input.row(row), input.channels);
-    }
+    kernels_.fit_rows(input.row(rows.begin), rows.size(), input.channels,
+                      quantisations + rows.begin);
     kernels_.quantise_rows(input.row(rows.begin), rows.size(), input.channels,
                            quantisations + rows.begin, 1, words.row(rows.begin));
   });
   multiply_rows(team, rows_of(words.data, words.channels, words.channels), scales(quantisations, 1),
                 epilogue, output);
+}
+
+Quantisation IntegerFilter::fit_image(Team& team, const Tensor& input) const {
+  constexpr int kMostParts = 64;
+  std::array<float, 2 * kMostParts> ends{};
+  const int tasks = task_count(team, kCostOfFloat * static_cast<double>(input.size()));
+  const Split parts(input.rows(), std::min(tasks, kMostParts));
+  team.for_each(parts.parts(), [&](int part, int /*thread*/) {
+    kernels_.bounds(input.row(parts[part].begin), parts[part].size() * input.channels,
+                    &ends[2 * part]);
+  });
+  Quantisation whole{};
+  kernels_.fit_rows(ends.data(), 1, 2 * parts.parts(), &whole);
+  return whole;
+}
+
+bool IntegerFilter::is_winograd_faster(const Shape& image) const {
+  const int inputs = shape().inputs;
+  constexpr int kMostInputs = 1536;  // keeps the sums below 2^29, and a plane's product unsliced
+  if (kernels_.winograd_filter == nullptr || shape().window != kSameSize3x3 ||
+      inputs % (2 * kernels_.multiply.lanes) != 0 || inputs > kMostInputs) {
+    return false;
+  }
+  // Both costs are in words of depth, for each output. With few tiles, a plane waits for memory.
+  constexpr int kFewestTiles = 16;
+  constexpr int kCostOfTransforms = 24;
+  const double tiles = std::max(WinogradPlanes::tiles_of(image), kFewestTiles);
+  return tiles * kWinogradPlanes * (0.5 * inputs + kCostOfTransforms) <
+         1.0 * image.rows() * weights().depth();
+}
+
+const WinogradPlanes& IntegerFilter::planes(Team& team) const {
+  std::call_once(planes_made_, [&] {
+    const int depth = shape().inputs / 2;
+    planes_ = std::make_unique<WinogradPlanes>(kernels_.winograd, shape(), depth);
+    team.for_each(weights().count(), [&](int panel, int /*thread*/) {
+      kernels_.winograd_filter(weights().panel(panel), shape().inputs,
+                               planes_->data() + weights().first_column(panel) * depth,
+                               planes_->stride());
+    });
+  });
+  return *planes_;
 }
 
 void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
@@ -73,7 +118,12 @@ void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Ep
     return apply_to_rows(workspace.team(), input, epilogue, output, scratch.data);
   }
 
-  const Quantisation whole = kernels_.fit(input.data, static_cast<int>(input.size()));
+  const Quantisation whole = fit_image(workspace.team(), input);
+  if (is_winograd_faster(input)) {
+    return planes(workspace.team())
+        .convolve(workspace, input, scales(&whole, 0), bias(), epilogue, output);
+  }
+
   const Temporary words = workspace.take({input.height, input.width, words_per_pixel()});
   for_each_range(workspace.team(), input.rows(), input.size(), [&](Range rows) {
     kernels_.quantise_rows(input.row(rows.begin), rows.size(), input.channels, &whole, 0,

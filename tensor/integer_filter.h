@@ -1,13 +1,16 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
 #include "recto/tensor/convolution.h"
+#include "recto/tensor/winograd.h"
 
 namespace recto {
 
-// A direct convolution in int8. Weights have a scale for each output. The input is quantised as it
+// A convolution in int8. Weights have a scale for each output. The input is quantised as it
 // arrives, so no calibration is needed: each row on its own for a linear layer, which keeps one
 // hypothesis from bearing on another, and the whole image at once for any other window. Biases,
 // shortcuts and outputs stay in fp32.
@@ -27,10 +30,19 @@ class IntegerFilter final : public DirectFilter {
  private:
   int words_per_pixel() const;
   Scales scales(const Quantisation* rows, int row_step) const;
+  Quantisation fit_image(Team& team, const Tensor& input) const;
+
+  // Winograd's method gives the very same sums, so this choice may depend on anything.
+  bool is_winograd_faster(const Shape& image) const;
+  const WinogradPlanes& planes(Team& team) const;
 
   const IntegerKernels& kernels_;
   std::vector<float> column_scales_;
   std::vector<int> column_sums_;
+  // Eight times the size of the weights, and so made only when an image is large enough to use
+  // them.
+  mutable std::once_flag planes_made_;
+  mutable std::unique_ptr<WinogradPlanes> planes_;
 };
 
 }  // namespace recto

@@ -15,45 +15,37 @@ int plane_stride(int floats) {
 
 // While the weights are small, a block is sized to stay in the second-level cache. Once they come
 // from memory, it must be large enough to hide that.
-Blocking tile_blocking(const FilterShape& shape, int tiles) {
+Blocking tile_blocking(int depth, int outputs, int tiles) {
   constexpr int kBlockFloats = 112 * 1024;
   constexpr int kSmallWeights = 1024 * 1024 / kWinogradPlanes;
-  if (shape.inputs * shape.outputs > kSmallWeights) {
+  if (depth * outputs > kSmallWeights) {
     return {.rows = tiles, .fewest = kRowsWorthWeights, .most = 2 * kRowsWorthWeights};
   }
-  const int fitting = kBlockFloats / (kWinogradPlanes * (shape.inputs + shape.outputs));
+  const int fitting = kBlockFloats / (kWinogradPlanes * (depth + outputs));
   return {.rows = tiles, .fewest = 2 * kTileRows, .most = std::max(fitting, 4 * kTileRows)};
 }
 
 }  // namespace
 
-bool WinogradFilter::suits(const FilterShape& shape) {
-  // With fewer channels the transforms cost more than they save.
-  constexpr int kFewestChannels = 16;
-  return shape.window == kSameSize3x3 && std::min(shape.inputs, shape.outputs) >= kFewestChannels;
+WinogradPlanes::WinogradPlanes(const WinogradKernels& kernels, const FilterShape& shape, int depth)
+    : kernels_(kernels),
+      depth_(depth),
+      outputs_(shape.outputs),
+      stride_(plane_stride(Panels::packed_size(kernels.multiply, depth, outputs_))),
+      weights_(allocate_on_host(kWinogradPlanes * stride_)),
+      zero_pixel_(shape.inputs) {}
+
+Panels WinogradPlanes::plane(int index) const {
+  return Panels::packed(kernels_.multiply, data() + index * stride_, depth_, outputs_);
 }
 
-WinogradFilter::WinogradFilter(const Kernels& kernels, const FilterShape& shape,
-                               std::span<const float> weights, std::span<const float> bias)
-    : CpuFilter(shape),
-      kernels_(kernels),
-      plane_size_(plane_stride(Panels::packed_size(kernels.multiply, shape.inputs, shape.outputs))),
-      weights_(allocate_on_host(kWinogradPlanes * plane_size_)),
-      bias_(bias.begin(), bias.end()),
-      zero_pixel_(shape.inputs) {
-  // Each tap is packed into one of the first nine planes, and transformed where it lies.
-  for (int tap = 0; tap < kTaps; ++tap) {
-    Panels::packed(kernels.multiply, weights_.get() + tap * plane_size_, shape.inputs,
-                   shape.outputs)
-        .fill({0, shape.inputs}, &weights[tap], kTaps, shape.depth());
-  }
-  const auto count =
-      static_cast<int>(Panels::packed_size(kernels.multiply, shape.inputs, shape.outputs));
-  kernels.winograd_filter(weights_.get(), plane_size_, count, weights_.get(), plane_size_);
+int WinogradPlanes::tiles_of(const Shape& image) {
+  return divide_up(image.width, kWinogradTile) * divide_up(image.height, kWinogradTile);
 }
 
-void WinogradFilter::transform_input(const Tensor& input, int tile, int tiles_across,
-                                     Planes row) const {
+void WinogradPlanes::transform_input(const Tensor& input, int tile, const Scales& scales,
+                                     Block row) const {
+  const int tiles_across = divide_up(input.width, kWinogradTile);
   const int top = tile / tiles_across * kWinogradTile - 1;
   const int left = tile % tiles_across * kWinogradTile - 1;
   std::array<const float*, kWinogradPlanes> pixels;
@@ -64,66 +56,96 @@ void WinogradFilter::transform_input(const Tensor& input, int tile, int tiles_ac
       *pixel++ = inside ? input.pixel(y, x) : zero_pixel_.data();
     }
   }
-  kernels_.winograd_input(pixels.data(), input.channels, row.data, row.stride);
+  kernels_.input(pixels.data(), input.channels, scales, row.data, row.stride);
 }
 
-void WinogradFilter::multiply_plane(int plane, int tiles, Planes inputs, Planes products) const {
-  float* weights = weights_.get() + plane * plane_size_;
-  multiply({.left = rows_of(inputs.data + plane * inputs.stride, shape().inputs, shape().inputs),
+void WinogradPlanes::multiply_plane(int index, int tiles, Block inputs, Block products) const {
+  multiply({.left = rows_of(inputs.data + index * inputs.stride, depth_, depth_),
             .rows = {0, tiles},
-            .right = Panels::packed(kernels_.multiply, weights, shape().inputs, shape().outputs),
-            .output = products.data + plane * products.stride,
-            .output_stride = shape().outputs,
-            .upcoming = plane + 1 < kWinogradPlanes ? weights + plane_size_ : nullptr});
+            .right = plane(index),
+            .output = products.data + index * products.stride,
+            .output_stride = outputs_,
+            .upcoming = index + 1 < kWinogradPlanes ? data() + (index + 1) * stride_ : nullptr});
 }
 
-void WinogradFilter::transform_output(Planes row, int tile, const Epilogue& epilogue,
-                                      const Tensor& output) const {
-  const int tiles_across = divide_up(output.width, kWinogradTile);
+void WinogradPlanes::transform_output(Block row, int tile, TileOutput image) const {
+  Region& region = image.region;
+  const int tiles_across = divide_up(region.width, kWinogradTile);
   const int top = tile / tiles_across * kWinogradTile;
   const int left = tile % tiles_across * kWinogradTile;
-  const Region region{.height = std::min(kWinogradTile, output.height - top),
-                      .width = std::min(kWinogradTile, output.width - left),
-                      .channels = output.channels,
-                      .line_stride = output.pixel(1, 0) - output.data};
-  const float* shortcut = epilogue.shortcut.data ? epilogue.shortcut.pixel(top, left) : nullptr;
-  kernels_.winograd_output(row.data, row.stride, bias_.data(), shortcut, epilogue.activation,
-                           region, output.pixel(top, left));
+  region.height = std::min(kWinogradTile, region.height - top);
+  region.width = std::min(kWinogradTile, region.width - left);
+  const std::ptrdiff_t offset = top * region.line_stride + left * region.channels;
+  if (image.shortcut != nullptr) image.shortcut += offset;
+  image.output += offset;
+  kernels_.output(row.data, row.stride, image);
 }
 
-void WinogradFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+void WinogradPlanes::convolve(Workspace& workspace, const Tensor& input, const Scales& scales,
+                              const float* bias, const Epilogue& epilogue,
                               const Tensor& output) const {
-  const int tiles_across = divide_up(output.width, kWinogradTile);
-  const int tiles = tiles_across * divide_up(output.height, kWinogradTile);
-  const Blocking blocking = tile_blocking(shape(), tiles);
+  const Blocking blocking = tile_blocking(depth_, outputs_, tiles_of(output));
   const Split blocks = blocking.split(workspace.team());
-  const int input_stride = plane_stride(blocks.largest() * input.channels);
-  const int product_stride = plane_stride(blocks.largest() * output.channels);
+  const int input_stride = plane_stride(blocks.largest() * depth_);
+  const int product_stride = plane_stride(blocks.largest() * outputs_);
+  const TileOutput image{
+      .region = {output.height, output.width, outputs_, output.pixel(1, 0) - output.data},
+      .scales = scales,
+      .bias = bias,
+      .shortcut = epilogue.shortcut.data,
+      .activation = epilogue.activation,
+      .output = output.data};
 
   const auto work = [&](Team& team, Range block, float* scratch) {
-    const Planes inputs{scratch, input_stride};
-    const Planes products{scratch + kWinogradPlanes * inputs.stride, product_stride};
+    const Block inputs{scratch, input_stride};
+    const Block products{scratch + kWinogradPlanes * inputs.stride, product_stride};
     for_each_range(team, block.size(), kWinogradPlanes * inputs.stride, [&](Range rows) {
       for (int row = rows.begin; row < rows.end; ++row) {
-        transform_input(input, block.begin + row, tiles_across,
-                        {inputs.data + row * input.channels, inputs.stride});
+        transform_input(input, block.begin + row, scales,
+                        {inputs.data + row * depth_, inputs.stride});
       }
     });
-    const Split planes(kWinogradPlanes, task_count(team, 1.0 * kWinogradPlanes * block.size() *
-                                                             input.channels * output.channels));
+    const Split planes(kWinogradPlanes,
+                       task_count(team, 1.0 * kWinogradPlanes * block.size() * depth_ * outputs_));
     team.for_each(planes.parts(), [&](int part, int /*thread*/) {
-      for (int plane = planes[part].begin; plane < planes[part].end; ++plane) {
-        multiply_plane(plane, block.size(), inputs, products);
+      for (int index = planes[part].begin; index < planes[part].end; ++index) {
+        multiply_plane(index, block.size(), inputs, products);
       }
     });
     for_each_range(team, block.size(), kWinogradPlanes * products.stride, [&](Range rows) {
       for (int row = rows.begin; row < rows.end; ++row) {
-        transform_output({products.data + row * output.channels, products.stride},
-                         block.begin + row, epilogue, output);
+        transform_output({products.data + row * outputs_, products.stride}, block.begin + row,
+                         image);
       }
     });
   };
   for_each_block(workspace, blocking, kWinogradPlanes * (input_stride + product_stride), work);
+}
+
+bool WinogradFilter::suits(const FilterShape& shape) {
+  // With fewer channels the transforms cost more than they save.
+  constexpr int kFewestChannels = 16;
+  return shape.window == kSameSize3x3 && std::min(shape.inputs, shape.outputs) >= kFewestChannels;
+}
+
+WinogradFilter::WinogradFilter(const Kernels& kernels, const FilterShape& shape,
+                               std::span<const float> weights, std::span<const float> bias)
+    : CpuFilter(shape),
+      planes_(kernels.winograd, shape, shape.inputs),
+      bias_(bias.begin(), bias.end()) {
+  // Each tap is packed into one of the first nine planes, and transformed where it lies.
+  for (int tap = 0; tap < kTaps; ++tap) {
+    planes_.plane(tap).fill({0, shape.inputs}, &weights[tap], kTaps, shape.depth());
+  }
+  const auto count =
+      static_cast<int>(Panels::packed_size(kernels.multiply, shape.inputs, shape.outputs));
+  kernels.winograd_filter(planes_.data(), planes_.stride(), count, planes_.data(),
+                          planes_.stride());
+}
+
+void WinogradFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+                              const Tensor& output) const {
+  planes_.convolve(workspace, input, {}, bias_.data(), epilogue, output);
 }
 
 }  // namespace recto

@@ -1,5 +1,6 @@
 // The int8 kernels, compiled once for each instruction set. Sums of integers are exact in any
 // order, so instruction sets are free to store and group the values as suits them.
+#include "recto/tensor/kernels/integer_winograd.h"
 #include "recto/tensor/kernels/kernels.h"
 #include "recto/tensor/kernels/multiply.h"
 #include "recto/tensor/kernels/simd_integer.h"
@@ -8,7 +9,7 @@ namespace recto::RECTO_ISA {
 namespace {
 
 struct IntegerArithmetic {
-  static constexpr int kValuesPerWord = 4 / sizeof(Value);
+  static constexpr int kValuesPerWord = RECTO_ISA::kValuesPerWord;
 
   // A tile's registers hold integers until the last product has been added.
   RECTO_INLINE static Vec multiply_add(Vec values, Vec weights, Vec sum) {
@@ -37,13 +38,16 @@ struct IntegerArithmetic {
 // Keeps a scale's reciprocal finite when all the values are zero.
 constexpr float kSmallestRange = 1e-30F;
 
-RECTO_INLINE float largest_or_zero(const float* values, int count, float sign) {
-  return reduce(
-      count, 0,
-      [&](Vec largest, int i, auto lanes) {
-        return max(largest, lanes.load(values + i) * Vec(sign));
-      },
-      [](Vec a, Vec b) { return max(a, b); });
+RECTO_KERNEL void bounds(const float* values, int count, float* least_and_greatest) {
+  Vec least(0.0F);
+  Vec greatest(0.0F);
+  for_each_vector(count, [&](int i, auto lanes) {
+    least = min(least, lanes.load(values + i));
+    greatest = max(greatest, lanes.load(values + i));
+  });
+  least_and_greatest[0] = join_halves<kLanes / 2>(&least, [](Vec a, Vec b) { return min(a, b); });
+  least_and_greatest[1] =
+      join_halves<kLanes / 2>(&greatest, [](Vec a, Vec b) { return max(a, b); });
 }
 
 // target = round(values / scale) + zero. Rounding leaves the integer in a float's low bits.
@@ -56,23 +60,26 @@ RECTO_INLINE void quantise(const float* values, int count, float scale, int zero
     // The lanes beyond the end fill out the last word; their weights are zero.
     Value some[kLanes < 4 ? 4 : kLanes] = {};
     narrow(some, steps);
-    for (int j = 0; j < lanes.count; j += IntegerArithmetic::kValuesPerWord) {
+    for (int j = 0; j < lanes.count; j += kValuesPerWord) {
       __builtin_memcpy(target + i + j, some + j, 4);
     }
   });
 }
 
 // 254 steps leave one to spare for rounding, so that no value needs to be clamped.
-RECTO_KERNEL Quantisation fit(const float* values, int count) {
-  const float below = largest_or_zero(values, count, -1);
-  const float scale = (largest_or_zero(values, count, 1) + below + kSmallestRange) * (1.0F / 254);
-  const float zero = __builtin_fmaf(below, 1 / scale, kRounder);
-  return {scale, static_cast<int>(__builtin_bit_cast(std::uint32_t, zero) & 0xFFU)};
+RECTO_KERNEL void fit_rows(const float* values, int rows, int count, Quantisation* quantisations) {
+  for (int row = 0; row < rows; ++row, values += count) {
+    float ends[2];
+    bounds(values, count, ends);
+    const float scale = (ends[1] - ends[0] + kSmallestRange) * (1.0F / 254);
+    const float zero = __builtin_fmaf(-ends[0], 1 / scale, kRounder);
+    quantisations[row] = {scale, static_cast<int>(__builtin_bit_cast(std::uint32_t, zero) & 0xFFU)};
+  }
 }
 
 RECTO_KERNEL void quantise_rows(const float* values, int rows, int count,
                                 const Quantisation* quantisations, int step, float* words) {
-  const int words_per_row = (count - 1) / IntegerArithmetic::kValuesPerWord + 1;
+  const int words_per_row = (count - 1) / kValuesPerWord + 1;
   for (int row = 0; row < rows; ++row, values += count, words += words_per_row) {
     const auto [scale, zero] = quantisations[row * step];
     quantise(values, count, scale, zero + kValueShift, reinterpret_cast<Value*>(words));
@@ -81,9 +88,9 @@ RECTO_KERNEL void quantise_rows(const float* values, int rows, int count,
 
 RECTO_KERNEL void quantise_weights(const float* weights, int count, float* words, float* scale,
                                    int* sum) {
-  const float above = largest_or_zero(weights, count, 1);
-  const float below = largest_or_zero(weights, count, -1);
-  *scale = ((above > below ? above : below) + kSmallestRange) / 127;
+  float ends[2];
+  bounds(weights, count, ends);
+  *scale = ((ends[1] > -ends[0] ? ends[1] : -ends[0]) + kSmallestRange) / 127;
   auto* steps = reinterpret_cast<Value*>(words);
   quantise(weights, count, *scale, 0, steps);
   int total = 0;
@@ -99,10 +106,18 @@ RECTO_KERNEL void quantise_weights(const float* weights, int count, float* words
 
 const IntegerKernels kIntegerKernels = {
     .multiply = micro_kernel<IntegerArithmetic>(),
-    .values_per_word = IntegerArithmetic::kValuesPerWord,
-    .fit = fit,
+    .values_per_word = kValuesPerWord,
+    .bounds = bounds,
+    .fit_rows = fit_rows,
     .quantise_rows = quantise_rows,
     .quantise_weights = quantise_weights,
+#ifdef RECTO_DOT_PAIRS
+    .winograd_filter = exact::filter,
+    .winograd = {exact::input, micro_kernel<exact::PairArithmetic>(), exact::output},
+#else
+    .winograd_filter = nullptr,
+    .winograd = {},
+#endif
 };
 
 }  // namespace recto::RECTO_ISA

@@ -11,8 +11,7 @@ namespace recto::RECTO_ISA {
 const Kernels kKernels = {
     .multiply = micro_kernel<FloatArithmetic>(),
     .winograd_filter = winograd_filter,
-    .winograd_input = winograd_input,
-    .winograd_output = winograd_output,
+    .winograd = {winograd_input, micro_kernel<FloatArithmetic>(), winograd_output},
     .depthwise_line = depthwise_line,
     .max_of_region = max_of_region,
     .mean_of_rows = mean_of_rows,

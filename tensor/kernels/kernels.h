@@ -100,16 +100,31 @@ struct MicroKernel {
   double (*peak_loop)(int repeats);
 };
 
+// Where a tile of a Winograd convolution goes, and what is done to it on the way.
+struct TileOutput {
+  Region region;
+  Scales scales;  // for integers only
+  const float* bias;
+  const float* shortcut;  // may be null, or the output
+  Activation activation;
+  float* output;
+};
+
+// A patch of pixels becomes a row in each plane, the planes are multiplied by those of the weights,
+// and a row from each product becomes a tile.
+struct WinogradKernels {
+  void (*input)(const float* const* pixels, int channels, const Scales& scales, float* planes,
+                std::ptrdiff_t plane_stride);
+  MicroKernel multiply;
+  void (*output)(const float* planes, std::ptrdiff_t plane_stride, const TileOutput& tile);
+};
+
 struct Kernels {
   MicroKernel multiply;
 
   void (*winograd_filter)(const float* taps, std::ptrdiff_t tap_stride, int count, float* planes,
                           std::ptrdiff_t plane_stride);
-  void (*winograd_input)(const float* const* pixels, int channels, float* planes,
-                         std::ptrdiff_t plane_stride);
-  void (*winograd_output)(const float* planes, std::ptrdiff_t plane_stride, const float* bias,
-                          const float* shortcut, Activation activation, const Region& tile,
-                          float* output);
+  WinogradKernels winograd;
 
   // `lines` are the seven input lines around the output's, null beyond the image.
   void (*depthwise_line)(const float* const* lines, int width, int channels, const float* weights,
@@ -133,13 +148,21 @@ struct IntegerKernels {
   MicroKernel multiply;
   int values_per_word;
 
-  // Fits the range of the values, and zero, into 0 to 255.
-  Quantisation (*fit)(const float* values, int count);
+  // Gives the least and the greatest of the values and zero.
+  void (*bounds)(const float* values, int count, float* least_and_greatest);
+  // Fits the range of each row, and zero, into 0 to 255.
+  void (*fit_rows)(const float* values, int rows, int count, Quantisation* quantisations);
   // Each row becomes whole words. `step` is as Scales::row_step.
   void (*quantise_rows)(const float* values, int rows, int count, const Quantisation* quantisations,
                         int step, float* words);
   // Fits one output's weights into -127 to 127, and gives their scale and their sum.
   void (*quantise_weights)(const float* weights, int count, float* words, float* scale, int* sum);
+
+  // Winograd's method on the same integers, with two 16-bit values in a word. These are null where
+  // such products are too slow to gain from it. The first transforms one panel of a 3x3 filter.
+  void (*winograd_filter)(const Panel& direct, int inputs, float* planes,
+                          std::ptrdiff_t plane_stride);
+  WinogradKernels winograd;
 };
 
 // Each exists only in builds for its kind of CPU.

@@ -10,6 +10,8 @@
 //   kValueShift  is added to an activation, from 0 to 255, to store it
 //   dot()        adds the products of each word's values to its lane, exactly
 //   narrow()     stores the low bits of each lane as a Value
+//   dot_pairs()  is dot() for words of two 16-bit values, where RECTO_DOT_PAIRS says that it is
+//   fast
 namespace recto::RECTO_ISA {
 
 #if defined(RECTO_ISA_AVX512)
@@ -26,6 +28,12 @@ RECTO_INLINE Bits dot(Bits activations, Bits weights, Bits sums) {
 RECTO_INLINE void narrow(Value* target, Bits values) {
   _mm_storeu_si128(reinterpret_cast<__m128i*>(target), _mm512_cvtepi32_epi8(values));
 }
+#define RECTO_DOT_PAIRS
+RECTO_INLINE Bits dot_pairs(Bits activations, Bits weights, Bits sums) {
+  __m512i result = sums;
+  asm("vpdpwssd %2, %1, %0" : "+v"(result) : "v"(__m512i(activations)), "v"(__m512i(weights)));
+  return result;
+}
 
 #elif defined(RECTO_ISA_AVX2)
 
@@ -39,6 +47,10 @@ RECTO_INLINE void narrow(Value* target, Bits values) {
   const __m256i low = values & Bits(0xFFFFU);
   _mm_storeu_si128(reinterpret_cast<__m128i*>(target),
                    _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1)));
+}
+#define RECTO_DOT_PAIRS
+RECTO_INLINE Bits dot_pairs(Bits activations, Bits weights, Bits sums) {
+  return dot(activations, weights, sums);
 }
 
 #elif defined(RECTO_ISA_NEON)
@@ -72,6 +84,8 @@ RECTO_INLINE void narrow(Value* target, Bits values) {
 }
 
 #endif
+
+inline constexpr int kValuesPerWord = 4 / sizeof(Value);
 
 #ifdef RECTO_XSIMD_ARCH
 RECTO_INLINE Bits load_bits(const int* source) {

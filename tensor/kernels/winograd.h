@@ -76,9 +76,10 @@ template <class Transform, class Read, class Write>
 RECTO_INLINE void transform_square(Read read, Write write) {
   constexpr int kInputs = Transform::kInputs;
   constexpr int kOutputs = Transform::kOutputs;
-  Vec half_done[kOutputs][kInputs];
-  Vec input[kInputs];
-  Vec output[kOutputs];
+  using Number = decltype(read(0, 0));
+  Number half_done[kOutputs][kInputs];
+  Number input[kInputs];
+  Number output[kOutputs];
   RECTO_UNROLL for (int x = 0; x < kInputs; ++x) {
     RECTO_UNROLL for (int y = 0; y < kInputs; ++y) input[y] = read(y, x);
     Transform::apply(input, output);
@@ -109,32 +110,39 @@ RECTO_KERNEL void winograd_filter(const float* taps, std::ptrdiff_t tap_stride, 
   transform_to_planes<FilterTransform>(tap, count, planes, plane_stride);
 }
 
-RECTO_KERNEL void winograd_input(const float* const* pixels, int channels, float* planes,
-                                 std::ptrdiff_t plane_stride) {
+RECTO_KERNEL void winograd_input(const float* const* pixels, int channels, const Scales& /*scales*/,
+                                 float* planes, std::ptrdiff_t plane_stride) {
   const auto pixel = [&](int y, int x) { return pixels[y * kWinogradPatch + x]; };
   transform_to_planes<InputTransform>(pixel, channels, planes, plane_stride);
 }
 
+// Adds the shortcut to one vector's channels of a tile, and writes those that lie in the image.
+template <class Lanes>
+RECTO_INLINE void write_tile(const Vec (&values)[kWinogradTile][kWinogradTile], int channel,
+                             Lanes lanes, const TileOutput& tile) {
+  const Region& region = tile.region;
+  for (int y = 0; y < region.height; ++y) {
+    for (int x = 0; x < region.width; ++x) {
+      const std::ptrdiff_t offset = y * region.line_stride + x * region.channels + channel;
+      Vec value = values[y][x];
+      if (tile.shortcut != nullptr) value += lanes.load(tile.shortcut + offset);
+      lanes.store(tile.output + offset, activate(tile.activation, value));
+    }
+  }
+}
+
 RECTO_KERNEL void winograd_output(const float* planes, std::ptrdiff_t plane_stride,
-                                  const float* bias, const float* shortcut, Activation activation,
-                                  const Region& tile, float* output) {
-  for_each_vector(tile.channels, [&](int i, auto lanes) {
-    Vec sums[kWinogradTile][kWinogradTile];
+                                  const TileOutput& target) {
+  const TileOutput tile = target;  // a copy, which no store can be taken to change
+  for_each_vector(tile.region.channels, [&](int i, auto lanes) {
+    const Vec bias = lanes.load(tile.bias + i);
+    Vec values[kWinogradTile][kWinogradTile];
     transform_square<OutputTransform>(
         [&](int y, int x) {
           return lanes.load(planes + (y * kWinogradPatch + x) * plane_stride + i);
         },
-        [&](int y, int x, Vec sum) { sums[y][x] = sum; });
-
-    const Vec channel_bias = lanes.load(bias + i);
-    for (int y = 0; y < tile.height; ++y) {
-      for (int x = 0; x < tile.width; ++x) {
-        const std::ptrdiff_t offset = y * tile.line_stride + x * tile.channels + i;
-        Vec value = sums[y][x] + channel_bias;
-        if (shortcut != nullptr) value += lanes.load(shortcut + offset);
-        lanes.store(output + offset, activate(activation, value));
-      }
-    }
+        [&](int y, int x, Vec sum) { values[y][x] = sum + bias; });
+    write_tile(values, i, lanes, tile);
   });
 }
 
