@@ -74,6 +74,10 @@ Measurement measure(const Case& which, const Backend& backend, const BenchOption
 
   Measurement result;
   result.checksum = bench::checksum(outputs);
+  // The runs that are timed may use weights that the first one left to be packed later.
+  trial.rewind();
+  context.team().stand_by(step);
+  result.is_right = bench::checksum(trial.outputs()) == result.checksum;
   result.timing = time_runs(context.team(), options.seconds, [&] {
     step();
     backend.download({}, {});  // waits for a GPU's queue
@@ -84,7 +88,7 @@ Measurement measure(const Case& which, const Backend& backend, const BenchOption
   if (options.check) {
     result.error = bench::relative_error(
         outputs, bench::run_once(which, *make_reference_backend(), options.threads));
-    result.is_right = *result.error <= bench::tolerance(options.precision);
+    result.is_right = result.is_right && *result.error <= bench::tolerance(options.precision);
   }
   return result;
 }

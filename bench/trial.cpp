@@ -52,6 +52,7 @@ Tensor Trial::output(const Shape& shape) {
   values.insert(values.begin(), kGuard, kGuardValue);
   values.insert(values.end(), kGuard, kGuardValue);
   const Shape flat = Shape::matrix(static_cast<int>(values.size()), 1);
+  first_values_.push_back(values);
   return {shape, guarded_outputs_.emplace_back(backend(), flat, values).row(kGuard)};
 }
 
@@ -61,6 +62,12 @@ const Filter& Trial::filter(const FilterShape& shape) {
   const std::size_t depth = shape.depth();
   const std::vector<float> weights = random_.values(depth * shape.outputs, weight_scale(depth));
   return *filters_.emplace_back(backend().pack(shape, weights, random_.values(shape.outputs, 1)));
+}
+
+void Trial::rewind() const {
+  for (std::size_t i = 0; i < first_values_.size(); ++i) {
+    backend().upload(first_values_[i], guarded_outputs_[i]);
+  }
 }
 
 Outputs Trial::outputs() const {

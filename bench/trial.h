@@ -49,6 +49,8 @@ class Trial {
   // For what an operation hands to the host.
   std::vector<float>& host_output() { return host_outputs_.emplace_back(); }
 
+  // Gives each output its first values again, so that the next run should repeat the first.
+  void rewind() const;
   // Throws if anything was written just before or after an output.
   Outputs outputs() const;
 
@@ -57,6 +59,7 @@ class Trial {
   Random random_{1};
   std::vector<Parameter> inputs_;
   std::vector<Parameter> guarded_outputs_;
+  std::vector<std::vector<float>> first_values_;  // of those
   std::vector<std::unique_ptr<Filter>> filters_;
   std::deque<std::vector<float>> host_outputs_;
 };

@@ -119,7 +119,7 @@ void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Ep
   }
 
   const Quantisation whole = fit_image(workspace.team(), input);
-  if (is_winograd_faster(input)) {
+  if (is_winograd_faster(input) && (planes_wanted_ || planes_wanted_.exchange(true))) {
     return planes(workspace.team())
         .convolve(workspace, input, scales(&whole, 0), bias(), epilogue, output);
   }

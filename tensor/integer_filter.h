@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -39,8 +40,9 @@ class IntegerFilter final : public DirectFilter {
   const IntegerKernels& kernels_;
   std::vector<float> column_scales_;
   std::vector<int> column_sums_;
-  // Eight times the size of the weights, and so made only when an image is large enough to use
-  // them.
+  // The planes are eight times the size of the weights, and take longer to make than they save on
+  // one image. So they wait for the second image that they would speed up.
+  mutable std::atomic<bool> planes_wanted_ = false;
   mutable std::once_flag planes_made_;
   mutable std::unique_ptr<WinogradPlanes> planes_;
 };

@@ -82,6 +82,57 @@ TEST_CASE("int8 is as exact as fp32 on whole numbers, even the largest") {
   }
 }
 
+// The first image is convolved directly, and later ones by Winograd's method, where it is faster.
+TEST_CASE("in int8, Winograd's method gives the bytes of the direct one") {
+  // Parts of tiles and of vectors, several panels, and blocks for each thread or for all.
+  const Case which = GENERATE(Case{"conv_add", "23x31x96x35x3x1"}, Case{"conv", "15x20x128x81x3x1"},
+                              Case{"conv", "44x48x64x3x3x1"});
+  for (const Isa isa : supported_isas()) {
+    for (const int threads : {1, 2}) {
+      if (isa == Isa::kScalar) continue;
+      INFO(which.name() << ", " << isa_name(isa) << " on " << threads << " threads");
+      const auto backend = make_cpu_backend(isa, Precision::kInt8);
+      Trial trial(*backend, threads);
+      const Step step = prepare(trial, which);
+      step();
+      const std::uint64_t direct = checksum(trial.outputs());
+      trial.rewind();
+      step();
+      CHECK(checksum(trial.outputs()) == direct);
+    }
+  }
+}
+
+TEST_CASE("in int8, Winograd's method stays exact on the largest values and sums") {
+  // Flat for the largest sum; the signs of the input transform's heaviest rows for its largest
+  // value.
+  const std::string signs = GENERATE("++++++", "++--++", "+---++");
+  const Shape image{16, 16, GENERATE(1536, 1568)};  // at the limit of channels, and past it
+  const auto sign = [&](int index) { return signs[(index + 1) % 8 % 6] == '+' ? 1 : -1; };
+  std::vector<float> pixels;
+  for (int pixel = 0; pixel < image.rows(); ++pixel) {
+    const bool is_lit = sign(pixel / image.width) == sign(pixel % image.width);
+    pixels.insert(pixels.end(), image.channels, is_lit ? 254 : 0);
+  }
+  const FilterShape shape{image.channels, 2, kSameSize3x3};
+  std::vector<float> weights(shape.depth(), 127);
+  weights.insert(weights.end(), shape.depth(), -127);
+
+  for (const Isa isa : supported_isas()) {
+    if (isa == Isa::kScalar) continue;
+    const auto backend = make_cpu_backend(isa, Precision::kInt8);
+    Context context(*backend);
+    const auto filter = backend->pack(shape, weights, std::vector<float>(2));
+    const auto convolve = [&] {
+      const Temporary output = context.take({image.height, image.width, 2});
+      backend->convolve(context, context.upload(image, pixels), *filter, {}, output);
+      return context.download(output, {output.rows(), 2}).values;
+    };
+    const std::vector<float> direct = convolve();
+    CHECK(convolve() == direct);
+  }
+}
+
 TEST_CASE("in int8, an input of zeros gives the bias") {
   const auto backend = make_cpu_backend(best_isa(), Precision::kInt8);
   Context context(*backend);
