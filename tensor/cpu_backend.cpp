@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "recto/tensor/convolution.h"
 #include "recto/tensor/integer_filter.h"
@@ -24,11 +25,16 @@ void choose_largest(const float* logits, std::span<const std::uint8_t> allowed,
   const auto beats = [&](int column, const Choice& choice) {
     return choice.column < 0 || logits[column] > logits[choice.column];
   };
+  // Nothing compares as less than this until there is a last choice to beat.
+  float to_beat = std::numeric_limits<float>::quiet_NaN();
   for (int column = 0; column < std::ssize(allowed); ++column) {
-    if (!beats(column, best.back()) || allowed[column] == 0) continue;
+    if (logits[column] <= to_beat) [[likely]]
+      continue;
+    if (allowed[column] == 0 || !beats(column, best.back())) continue;
     std::size_t place = best.size() - 1;
     for (; place > 0 && beats(column, best[place - 1]); --place) best[place] = best[place - 1];
     best[place].column = column;
+    if (best.back().column >= 0) to_beat = logits[best.back().column];
   }
 }
 

@@ -55,28 +55,47 @@ RECTO_INLINE float join_halves(Vec* partials, Join join) {
   }
 }
 
-// Folds `count` floats with partial = step(partial, offset, lanes), then with join(a, b).
-template <class Step, class Join>
-RECTO_INLINE float reduce(int count, float initial, Step step, Join join) {
+// Folds kRows rows of `count` floats side by side, first with step(partials, offset, lanes), which
+// updates one partial result for each row, and then with join(a, b).
+template <int kRows, class Step, class Join>
+RECTO_INLINE void reduce_rows(int count, float initial, Step step, Join join, float* results) {
   constexpr int kVectors = kPartials / kLanes;
-  Vec partials[kVectors];
-  RECTO_UNROLL for (Vec& partial : partials) partial = Vec(initial);
+  Vec partials[kVectors][kRows];
+  RECTO_UNROLL for (auto& of_rows : partials) {
+    RECTO_UNROLL for (Vec& partial : of_rows) partial = Vec(initial);
+  }
 
   int i = 0;
   while (i + kPartials <= count) {
-    RECTO_UNROLL for (Vec& partial : partials) {
-      partial = step(partial, i, AllLanes{});
+    RECTO_UNROLL for (auto& of_rows : partials) {
+      step(of_rows, i, AllLanes{});
       i += kLanes;
     }
   }
-  RECTO_UNROLL for (Vec& partial : partials) {
+  RECTO_UNROLL for (auto& of_rows : partials) {
     if (i >= count) break;
     const FirstLanes lanes{count - i < kLanes ? count - i : kLanes};
-    partial = lanes.blend(step(partial, i, lanes), partial);
+    Vec stepped[kRows];
+    RECTO_UNROLL for (int r = 0; r < kRows; ++r) stepped[r] = of_rows[r];
+    step(stepped, i, lanes);
+    RECTO_UNROLL for (int r = 0; r < kRows; ++r) of_rows[r] = lanes.blend(stepped[r], of_rows[r]);
     i += kLanes;
   }
 
-  return join_halves<kPartials / 2>(partials, join);
+  RECTO_UNROLL for (int r = 0; r < kRows; ++r) {
+    Vec of_row[kVectors];
+    RECTO_UNROLL for (int v = 0; v < kVectors; ++v) of_row[v] = partials[v][r];
+    results[r] = join_halves<kPartials / 2>(of_row, join);
+  }
+}
+
+// Folds `count` floats with partial = step(partial, offset, lanes), then with join(a, b).
+template <class Step, class Join>
+RECTO_INLINE float reduce(int count, float initial, Step step, Join join) {
+  float result = 0;
+  const auto update = [&](Vec* partial, int i, auto lanes) { *partial = step(*partial, i, lanes); };
+  reduce_rows<1>(count, initial, update, join, &result);
+  return result;
 }
 
 template <class Step>

@@ -53,28 +53,45 @@ RECTO_KERNEL SumOfExponentials sum_of_exponentials(const float* input, int count
           })};
 }
 
-// The location filter, the sum of three terms, tanh and the score's dot product in one pass.
-RECTO_INLINE float coverage_score(const CoverageQuery& q, int position, int first_tap, int taps) {
-  const float* key = q.keys + static_cast<std::ptrdiff_t>(position) * q.width;
-  const float* coverage = q.coverage + (position + first_tap - q.taps / 2);
+// The location filter, the sum of three terms, tanh and the score's dot product in one pass. Each
+// position is a long chain of dependent steps, so several go side by side.
+template <int kPositions>
+RECTO_INLINE void score_positions(const CoverageQuery& q, int first, int first_tap, int taps,
+                                  float* scores) {
+  const float* keys = q.keys + static_cast<std::ptrdiff_t>(first) * q.width;
+  const float* coverage = q.coverage + (first + first_tap - q.taps / 2);
   const float* location = q.location + first_tap * q.width;
-  return sum_over(q.width, [&](Vec sum, int i, auto lanes) {
-    Vec x = lanes.load(key + i) + lanes.load(q.query + i);
-    for (int t = 0; t < taps; ++t)
-      x = fma(Vec(coverage[t]), lanes.load(location + t * q.width + i), x);
-    return fma(tanh(x), lanes.load(q.score + i), sum);
-  });
+  const auto step = [&](Vec* sums, int i, auto lanes) {
+    Vec x[kPositions];
+    RECTO_UNROLL for (int p = 0; p < kPositions; ++p) {
+      x[p] = lanes.load(keys + p * q.width + i) + lanes.load(q.query + i);
+    }
+    for (int t = 0; t < taps; ++t) {
+      const Vec tap = lanes.load(location + t * q.width + i);
+      RECTO_UNROLL for (int p = 0; p < kPositions; ++p) x[p] = fma(Vec(coverage[p + t]), tap, x[p]);
+    }
+    RECTO_UNROLL for (int p = 0; p < kPositions; ++p) {
+      sums[p] = fma(tanh(x[p]), lanes.load(q.score + i), sums[p]);
+    }
+  };
+  reduce_rows<kPositions>(
+      q.width, 0, step, [](Vec a, Vec b) { return a + b; }, scores + first);
 }
 
 RECTO_KERNEL void coverage_scores(const CoverageQuery& query, float* scores) {
   constexpr int kUsualTaps = 5;  // as a constant, it keeps the coverage in registers
+  constexpr int kTogether = kLanes > 1 ? 4 : 1;
   const int reach = query.taps / 2;
-  for (int position = 0; position < query.positions; ++position) {
+  for (int position = 0; position < query.positions;) {
     const int ahead = query.positions - 1 - position;
-    const int first_tap = position < reach ? reach - position : 0;
-    const int taps = reach - first_tap + 1 + (ahead < reach ? ahead : reach);
-    scores[position] = taps == kUsualTaps ? coverage_score(query, position, first_tap, kUsualTaps)
-                                          : coverage_score(query, position, first_tap, taps);
+    if (query.taps == kUsualTaps && position >= reach && ahead >= reach + kTogether - 1) {
+      score_positions<kTogether>(query, position, 0, kUsualTaps, scores);
+      position += kTogether;
+    } else {
+      const int first_tap = position < reach ? reach - position : 0;
+      const int taps = reach - first_tap + 1 + (ahead < reach ? ahead : reach);
+      score_positions<1>(query, position++, first_tap, taps, scores);
+    }
   }
 }
 
