@@ -36,6 +36,10 @@ Team::Team(int size) : size_(size) {
   if (size > 1) runs_ = std::vector<Run>(size);
 }
 
+Team::~Team() {
+  if (round_ < 0) omp_pause_resource_all(omp_pause_soft);
+}
+
 void Team::stand_by(const std::function<void()>& body) {
   if (size_ == 1 || standing_by_) return body();
 

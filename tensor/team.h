@@ -12,6 +12,8 @@ namespace recto {
 class Team {
  public:
   explicit Team(int size);
+  // Ends the calling thread's OpenMP threads, which would spin for some milliseconds.
+  ~Team();
 
   int size() const { return size_; }
 

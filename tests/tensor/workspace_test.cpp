@@ -63,6 +63,27 @@ TEST_CASE("a team runs each task exactly once") {
   CHECK(thread_in_range);
 }
 
+#ifndef __clang__  // whose OpenMP library only puts them to sleep
+TEST_CASE("a team's threads end with it") {
+  const auto teams_seen_by_second_thread = [] {
+    thread_local int teams_seen = 0;
+    int seen = 0;
+    std::atomic<bool> helped = false;
+    Team team(2);
+    team.for_each(2, [&](int /*task*/, int thread) {
+      if (thread == 0) return helped.wait(false);
+      if (helped) return;
+      seen = ++teams_seen;
+      helped = true;
+      helped.notify_one();
+    });
+    return seen;
+  };
+  CHECK(teams_seen_by_second_thread() == 1);
+  CHECK(teams_seen_by_second_thread() == 1);
+}
+#endif
+
 TEST_CASE("a team's threads wake up for work after they have gone to sleep") {
   Team team(2);
   std::atomic<int> arrived = 0;
