@@ -9,6 +9,7 @@
 #include <optional>
 
 #include "recto/io/bytes.h"
+#include "recto/io/cloned.h"
 #include "recto/io/file.h"
 #include "recto/io/half.h"
 #include "recto/io/json.h"
@@ -85,13 +86,17 @@ void append_tensor(std::string& data, const Array& tensor, Storage storage) {
   data.resize(aligned(data.size()));
 }
 
+RECTO_CLONED void widen_halves(const char* source, std::span<float> values) {
+  load_floats<std::uint16_t>(source, values, [](std::uint16_t half) { return from_half(half); });
+}
+
 std::vector<float> decode_tensor(std::string_view data, const StoredTensor& tensor) {
   std::vector<float> values(element_count(tensor.shape));
   const char* source = data.data() + tensor.offset;
   if (tensor.storage == Storage::kFp32) {
     load_floats<float>(source, values, std::identity{});
   } else if (tensor.storage == Storage::kFp16) {
-    load_floats<std::uint16_t>(source, values, [](std::uint16_t half) { return from_half(half); });
+    widen_halves(source, values);
   } else {
     const std::size_t row_size = values.size() / tensor.shape.front();
     source += scales_size(tensor.shape);

@@ -6,9 +6,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
+#include <deque>
 
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
+#include "recto/tensor/memory.h"
 
 namespace recto::codecs {
 namespace {
@@ -30,6 +33,31 @@ void on_message(j_common_ptr codec, int /*level*/) {
     fail(codec);
 }
 
+// One colour's coefficients, which a progressive file keeps whole until its last scan. In libjpeg's
+// own memory, taking their pages one by one costs a third as much as decoding them.
+class Coefficients {
+ public:
+  Coefficients(std::size_t width, std::size_t height)
+      : width_(width),
+        memory_(allocate_on_host(width * height * sizeof(JBLOCK) / sizeof(float))),
+        rows_(height) {}
+
+  // Rows are cleared as they are first asked for, so a short file touches little memory.
+  JBLOCKARRAY rows(std::size_t first, std::size_t count) {
+    for (; cleared_ < first + count; ++cleared_) {
+      rows_.at(cleared_) = reinterpret_cast<JBLOCKROW>(memory_.get()) + cleared_ * width_;
+      std::memset(rows_[cleared_], 0, width_ * sizeof(JBLOCK));
+    }
+    return &rows_[first];
+  }
+
+ private:
+  std::size_t width_;
+  Buffer memory_;
+  std::vector<JBLOCKROW> rows_;
+  std::size_t cleared_ = 0;
+};
+
 class Decompressor : public jpeg_decompress_struct {
  public:
   explicit Decompressor(const File& file) : jpeg_decompress_struct{}, file_(file) {
@@ -42,6 +70,15 @@ class Decompressor : public jpeg_decompress_struct {
     source_.skip_input_data = [](j_decompress_ptr codec, long count) { self(codec).skip(count); };
     source_.resync_to_restart = jpeg_resync_to_restart;
     src = &source_;
+    mem->request_virt_barray = [](j_common_ptr codec, int /*pool*/, boolean /*cleared*/,
+                                  JDIMENSION width, JDIMENSION height, JDIMENSION /*most_rows*/) {
+      auto& planes = self(reinterpret_cast<j_decompress_ptr>(codec)).coefficients_;
+      return reinterpret_cast<jvirt_barray_ptr>(&planes.emplace_back(width, height));
+    };
+    mem->access_virt_barray = [](j_common_ptr /*codec*/, jvirt_barray_ptr plane, JDIMENSION first,
+                                 JDIMENSION count, boolean /*writable*/) {
+      return reinterpret_cast<Coefficients*>(plane)->rows(first, count);
+    };
   }
   Decompressor(const Decompressor&) = delete;
   Decompressor& operator=(const Decompressor&) = delete;
@@ -67,6 +104,7 @@ class Decompressor : public jpeg_decompress_struct {
   const File& file_;
   std::uint64_t offset_ = 0;
   std::vector<JOCTET> block_ = std::vector<JOCTET>(1 << 16);
+  std::deque<Coefficients> coefficients_;
   jpeg_error_mgr errors_{};
   jpeg_source_mgr source_{};
 };

@@ -4,7 +4,10 @@
 #include <array>
 #include <cstdlib>
 #include <numeric>
+#include <span>
 #include <utility>
+
+#include "recto/io/cloned.h"
 
 namespace recto {
 namespace {
@@ -25,10 +28,20 @@ Box middle(const Image& image) {
 class Histogram {
  public:
   Histogram(const Image& image, Box region) : total_(region.area()) {
+    // Neighbours are mostly of one level, and with one table each would wait for the last's count.
+    constexpr int kTables = 4;
+    std::array<std::array<int, kTables>, 256> tables{};
     for (int y = region.top; y < region.bottom; ++y) {
       const std::uint8_t* row = image.row(y);
-      for (int x = region.left; x < region.right; ++x) ++counts_[row[x]];
+      int x = region.left;
+      for (; x + kTables <= region.right; x += kTables) {
+        for (int table = 0; table < kTables; ++table) ++tables[row[x + table]][table];
+      }
+      for (; x < region.right; ++x) ++tables[row[x]][0];
     }
+    std::ranges::transform(tables, counts_.begin(), [](const auto& parts) {
+      return std::reduce(parts.begin(), parts.end());
+    });
   }
 
   int percentile(int percent) const {
@@ -55,8 +68,8 @@ bool is_negative(const Image& grey) {
 }
 
 // Each value becomes the greatest of itself and the two that lie `distance` to either side.
-void spread(const std::uint8_t* source, std::uint8_t* target, std::size_t size,
-            std::size_t distance) {
+RECTO_CLONED void spread(const std::uint8_t* source, std::uint8_t* target, std::size_t size,
+                         std::size_t distance) {
   std::copy_n(source, size, target);
   for (std::size_t i = distance; i < size; ++i)
     target[i] = std::max(target[i], source[i - distance]);
@@ -116,6 +129,18 @@ void restore_paper_under_blots(Image& paper, int darkest, int usual) {
                          [&](int level, int blot) { return blot != 0 ? usual : level; });
 }
 
+// Each pixel becomes the share of its paper's light that it takes away.
+RECTO_CLONED void subtract_from_paper(const std::uint8_t* paper, int darkest,
+                                      std::span<std::uint8_t> pixels) {
+  for (std::uint8_t& pixel : pixels) {
+    const int ground = *paper++;
+    // 255 / ground in 8 fractional bits. The division is of floats, to be vectorised, and exact.
+    const auto per_level =
+        static_cast<int>(255.0F * 256 / static_cast<float>(std::max(ground, darkest)));
+    pixel = static_cast<std::uint8_t>((ground - pixel) * per_level / 256);
+  }
+}
+
 // How many entries from `first` hold no more than `spare` between them.
 template <typename Iterator>
 int count_within(Iterator first, Iterator last, std::int64_t spare) {
@@ -145,12 +170,8 @@ Image find_page_ink(Image grey) {
   const int darkest = usual * kDarkestPaperPercent / 100;
   restore_paper_under_blots(paper, darkest, usual);
 
-  std::array<int, 256> per_level{};  // 255 / level, in 8 fractional bits
-  for (int level = 0; level < 256; ++level) per_level[level] = 255 * 256 / std::max(level, darkest);
   Image ink = std::move(grey);
-  std::ranges::transform(ink.pixels, paper.pixels, ink.pixels.begin(), [&](int level, int ground) {
-    return (ground - level) * per_level[ground] / 256;
-  });
+  subtract_from_paper(paper.pixels.data(), darkest, ink.pixels);
 
   // The closing rides on the peaks of the paper's grain, which leaves a haze of false ink.
   const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).percentile(30));

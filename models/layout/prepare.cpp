@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "recto/io/cloned.h"
 #include "recto/io/light_ink.h"
 #include "recto/io/resample.h"
 #include "recto/models/layout/ink.h"
@@ -43,36 +44,53 @@ int text_density(const Image& ink) {
   return std::max(kFaintestText, static_cast<int>(density / (kDensityCell * kDensityCell)));
 }
 
+constexpr int kSmearLength = 2 * kSmearRadius + 2;
+
+// The sum of each of `count` pixels and those that follow it in steps of `step`.
+RECTO_CLONED void smear(const std::uint8_t* first, std::ptrdiff_t step, int count,
+                        std::uint16_t* __restrict sums) {
+  for (int x = 0; x < count; ++x) {
+    std::uint16_t sum = 0;
+    for (int i = 0; i < kSmearLength; ++i) sum += first[x + i * step];
+    sums[x] = sum;
+  }
+}
+
+// The grey of each sum that `count` pixels of ink can have.
+std::vector<std::uint8_t> shades(int count, int darkness, int density) {
+  std::vector<std::uint8_t> greys(count * 255 + 1);
+  for (int sum = 0; sum < std::ssize(greys); ++sum) {
+    greys[sum] = static_cast<std::uint8_t>(255 - std::min(255, sum * darkness / (count * density)));
+  }
+  return greys;
+}
+
 // Halves the fine ink map into the three channels. Each smear is a mean along a separator's
 // direction, and of the two fine lines under a pixel the cleaner one is kept.
 Image halve_into_channels(const Image& fine) {
-  constexpr int kLength = 2 * kSmearRadius + 2;
   Image padded = Image::filled(fine.width + 2 * kSmearRadius, fine.height + 2 * kSmearRadius, 0);
   for (int y = 0; y < fine.height; ++y) {
     std::copy_n(fine.row(y), fine.width, padded.row(y + kSmearRadius) + kSmearRadius);
   }
   const int density = text_density(fine);
-  const auto shade = [&](int sum, int count, int darkness) {
-    return static_cast<std::uint8_t>(255 - std::min(255, sum * darkness / (count * density)));
-  };
+  const std::vector<std::uint8_t> text_shades = shades(4, kTextDarkness, density);
+  const std::vector<std::uint8_t> smear_shades = shades(kSmearLength, kSmearDarkness, density);
 
   Image page = Image::filled(fine.width / 2, fine.height / 2, 0, 3);
   std::uint8_t* pixel = page.pixels.data();
-  const std::ptrdiff_t stride = padded.width;
+  std::vector<std::uint16_t> down(fine.width);
+  std::array across{down, down};
   for (int y = 0; y < fine.height; y += 2) {
+    smear(padded.row(y) + kSmearRadius, padded.width, fine.width, down.data());
+    for (int line = 0; line < 2; ++line) {
+      smear(padded.row(y + kSmearRadius + line), 1, fine.width - 1, across[line].data());
+    }
+    const std::uint8_t* upper = fine.row(y);
+    const std::uint8_t* lower = fine.row(y + 1);
     for (int x = 0; x < fine.width; x += 2) {
-      const std::uint8_t* at = padded.row(y + kSmearRadius) + x + kSmearRadius;
-      std::array<int, 2> down{};
-      std::array<int, 2> across{};
-      for (int i = -kSmearRadius; i < kLength - kSmearRadius; ++i) {
-        for (int line = 0; line < 2; ++line) {
-          down[line] += at[i * stride + line];
-          across[line] += at[line * stride + i];
-        }
-      }
-      *pixel++ = shade(at[0] + at[1] + at[stride] + at[stride + 1], 4, kTextDarkness);
-      *pixel++ = shade(std::min(down[0], down[1]), kLength, kSmearDarkness);
-      *pixel++ = shade(std::min(across[0], across[1]), kLength, kSmearDarkness);
+      *pixel++ = text_shades[upper[x] + upper[x + 1] + lower[x] + lower[x + 1]];
+      *pixel++ = smear_shades[std::min(down[x], down[x + 1])];
+      *pixel++ = smear_shades[std::min(across[0][x], across[1][x])];
     }
   }
   return page;
@@ -119,9 +137,14 @@ PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation)
 
 Array normalise_page(const Image& rgb, const PagePreparation& preparation) {
   Array input{{rgb.height, rgb.width, 3}, std::vector<float>(rgb.pixels.size())};
-  for (std::size_t i = 0; i < rgb.pixels.size(); ++i) {
-    input.values[i] = (static_cast<float>(rgb.pixels[i]) / 255 - preparation.mean[i % 3]) /
-                      preparation.deviation[i % 3];
+  for (std::size_t channel = 0; channel < 3; ++channel) {
+    std::array<float, 256> values{};
+    for (int level = 0; level < 256; ++level) {
+      values[level] = (static_cast<float>(level) / 255 - preparation.mean[channel]) /
+                      preparation.deviation[channel];
+    }
+    for (std::size_t i = channel; i < rgb.pixels.size(); i += 3)
+      input.values[i] = values[rgb.pixels[i]];
   }
   return input;
 }

@@ -1,7 +1,7 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(recto
-  arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp import.cpp info.cpp layout.cpp main.cpp
+  arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp heap.cpp import.cpp info.cpp layout.cpp main.cpp
   progress.cpp records.cpp report.cpp suggest.cpp trace.cpp
   completion.cpp explain.cpp manual.cpp)
 target_link_libraries(recto PRIVATE recto_api recto_bench recto_explain CLI11::CLI11)
