@@ -131,14 +131,25 @@ bench-cuda:
 	  -DPython_EXECUTABLE=$(shell command -v python3),recto _native)
 	PYTHONPATH=tools/python:tools/train python3 bench/compare_cuda.py $(BUILD)-cuda/recto
 
-COMPARE := PYTHONPATH=tools/python:tools/train:$(BUILD)/peers $(PYTHON) bench/compare.py \
-  --program $(BUILD)/recto
+BENCH := PYTHONPATH=tools/python:tools/train:$(BUILD)/peers $(PYTHON)
+COMPARE := $(BENCH) bench/compare.py --program $(BUILD)/recto \
+  $(addprefix --formulas ,$(wildcard ../shared/data/formulas/im2latex/original_sample)) \
+  $(addprefix --scans ,$(wildcard ../shared/data/pages/full_size))
 
-bench: binding
-	$(PYTHON) -m pip install --quiet --disable-pip-version-check --upgrade \
-	  --target $(BUILD)/peers -r bench/requirements.txt
-	$(COMPARE)
-	$(COMPARE) --precision int8
+$(BUILD)/peers/installed: bench/requirements.txt | binding
+	@tools/install-packages.sh time
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --upgrade --target $(@D) -r $<
+	touch $@
+
+# ONLY holds arguments of compare.py, for some rows in place of all that docs/speed.md shows.
+bench: binding $(BUILD)/peers/installed
+ifdef ONLY
+	$(COMPARE) $(ONLY)
+else
+	for table in fp32 int8 avx2-fp32 avx2-int8 scaling commands; do \
+	  $(COMPARE) --table $$table || exit; done
+	$(BENCH) bench/report.py $(BUILD)/comparison
+endif
 
 fuzz: packages
 	@tools/install-packages.sh $(TEST_PACKAGES) clang libclang-rt-dev libomp-dev

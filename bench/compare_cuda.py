@@ -8,14 +8,16 @@ import json
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import torch
 import workloads
-from compare import CASES, FP32_TOLERANCE, time_peer
-from peers import Floats, Run
+from compare_networks import CASES, TOLERANCES
+from measure import time_calls
+from runtimes import Floats
 from torch import Tensor
 
 SECONDS = 0.5
@@ -25,7 +27,7 @@ PAGES = 10_000
 WAYS = [(False, False), (False, True), (True, True)]  # TF32, and replay
 
 
-def pytorch(work: workloads.Workload, tf32: bool, replay: bool) -> Run:
+def pytorch(work: workloads.Workload, tf32: bool, replay: bool) -> Callable[[], Floats]:
     """With `replay`, the whole network is one CUDA graph, which suits one size of input only."""
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = tf32
@@ -34,7 +36,7 @@ def pytorch(work: workloads.Workload, tf32: bool, replay: bool) -> Run:
 
     def forward() -> Tensor:
         with torch.device("cuda"):
-            output: Tensor = module(example)
+            output: Tensor = module(example)[0]
         return output
 
     for _ in range(WARM_UP_RUNS):
@@ -55,14 +57,14 @@ def pytorch(work: workloads.Workload, tf32: bool, replay: bool) -> Run:
 def latency_row(program: Path, case: str, folder: Path) -> str:
     op, shape = case.split(":")
     work = workloads.build(op, shape, folder, program)
-    expected = work.module(work.example).numpy()
+    expected = work.module(work.example)[0].numpy()
 
     def recto(*arguments: str) -> bytes:
         return subprocess.check_output([program, *arguments, "--device", "cuda"], cwd=folder)
 
     def check(runtime: str, output: Floats) -> None:
         error = np.abs(output - expected).max() / np.abs(expected).max()
-        if not error < FP32_TOLERANCE:
+        if not error < TOLERANCES["fp32"]:
             raise SystemExit(f"{case}: {runtime} is {error} from PyTorch on the CPU")
 
     steps = ["--steps", str(work.steps)] if work.steps > 1 else []
@@ -74,7 +76,7 @@ def latency_row(program: Path, case: str, folder: Path) -> str:
         run = pytorch(work, tf32, replay)
         if not tf32:
             check("PyTorch", run())
-        medians.append(time_peer(run, SECONDS)[1])
+        medians.append(time_calls(run, SECONDS)[1])
     return f"| {op} {shape} | {' | '.join(f'{median:.2f}' for median in medians)} |"
 
 
@@ -89,14 +91,14 @@ def throughput_row(program: Path, case: str, folder: Path) -> str:
     rates = [PAGES / (time.perf_counter() - start)]
     batch = replace(work, example=work.example.repeat(BATCH, 1, 1, 1).pin_memory())
     for tf32, replay in WAYS:
-        rates.append(BATCH * 1000 / time_peer(pytorch(batch, tf32, replay), SECONDS)[1])
+        rates.append(BATCH * 1000 / time_calls(pytorch(batch, tf32, replay), SECONDS)[1])
     return f"| {op} {shape} | {' | '.join(f'{rate:.0f}' for rate in rates)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=Path)
-    parser.add_argument("cases", nargs="*", default=CASES, metavar="OP:SHAPE")
+    parser.add_argument("cases", nargs="*", default=list(CASES), metavar="OP:SHAPE")
     options = parser.parse_args()
     torch.set_grad_enabled(False)
     print(f"{torch.cuda.get_device_name()}, PyTorch {torch.__version__}")

@@ -20,7 +20,7 @@ from recto_train.formula.network import COMPACT, Architecture, Hvt
 
 @dataclass
 class Workload:
-    """`module(example)` is the array `traced` of `recto trace image.png --model model.recto`."""
+    """`module(example)[0]` is the array `traced` of `recto trace image.png --model model.recto`."""
 
     module: nn.Module
     example: Tensor
@@ -71,7 +71,7 @@ HVTS = {"paper": (PAPER, 500), "compact": (COMPACT, 600)}
 
 
 class Part(nn.Module):
-    """Some of a network's work, with one tensor in and one out."""
+    """Some of a network's work, with one tensor in and a tuple of one out."""
 
     def __init__(self, network: nn.Module, work: Callable[[Tensor], Tensor]) -> None:
         super().__init__()
@@ -79,8 +79,8 @@ class Part(nn.Module):
         self.work = work
         self.eval()
 
-    def forward(self, example: Tensor) -> Tensor:
-        return self.work(example)
+    def forward(self, example: Tensor) -> tuple[Tensor]:
+        return (self.work(example),)
 
 
 def _seed(network: nn.Module) -> None:
