@@ -1,7 +1,6 @@
 #include "recto/io/file.h"
 
 #include <fcntl.h>
-#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,6 +11,9 @@
 #include <system_error>
 #include <utility>
 
+#include "recto/io/bytes.h"
+#include "recto/io/utf8.h"
+
 namespace recto {
 namespace {
 
@@ -21,18 +23,22 @@ Result checked(Result result) {
   return result;
 }
 
-std::string from_utf16(std::string bytes) {
-  std::string text(bytes.size() * 2, '\0');
-  char* source = bytes.data();
-  char* target = text.data();
-  std::size_t source_left = bytes.size();
-  std::size_t target_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &source, &source_left, &target, &target_left);
-  iconv_close(converter);
-  if (source_left != 0) throw std::runtime_error("the text is not valid UTF-16");
-  text.resize(text.size() - target_left);
-  return text;
+// Not by iconv, which loads its converters from files that a static program cannot count on.
+std::string from_utf16(std::string_view bytes) {
+  const bool big_endian = bytes.starts_with('\xfe');
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    const auto unit = load<char16_t>(bytes, at);
+    units += big_endian ? static_cast<char16_t>(unit << 8 | unit >> 8) : unit;
+  }
+  try {
+    // The space makes half of a surrogate pair at the end an error too.
+    std::string text = std::filesystem::path(units + u' ').string();
+    text.pop_back();
+    if (bytes.size() % 2 == 0 && is_utf8(text)) return text;
+  } catch (const std::filesystem::filesystem_error&) {
+  }
+  throw std::runtime_error("the text is not valid UTF-16");
 }
 
 }  // namespace
@@ -116,7 +122,7 @@ std::string read_file(const std::filesystem::path& path) {
 std::string read_text(const std::filesystem::path& path) {
   std::string bytes = read_file(path);
   if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    bytes = about_file(path, [&] { return from_utf16(std::move(bytes)); });
+    bytes = about_file(path, [&] { return from_utf16(bytes); });
   }
   std::string text;
   text.reserve(bytes.size());

@@ -33,9 +33,18 @@ TEST_CASE("a table reads the same however it was saved") {
 }
 
 TEST_CASE("a table in UTF-16 keeps its letters") {
-  const std::u16string text = u"\ufeffדף.png\tU\r\n";
-  CHECK(read({reinterpret_cast<const char*>(text.data()), text.size() * 2}) ==
-        Cells{"דף.png", "U"});
+  const std::u16string text = u"\ufeffדף📖.png\tU\r\n";
+  std::string bytes(reinterpret_cast<const char*>(text.data()), text.size() * 2);
+  if (GENERATE(false, true)) {
+    for (std::size_t i = 0; i < bytes.size(); i += 2) std::swap(bytes[i], bytes[i + 1]);
+  }
+  CHECK(read(bytes) == Cells{"דף📖.png", "U"});
+  // Cut within a unit, cut within a surrogate pair, and with each half of the pair alone.
+  for (const std::string& broken :
+       {bytes.substr(0, 5), bytes.substr(0, 8), std::string(bytes).erase(6, 2),
+        std::string(bytes).erase(8, 2)}) {
+    CHECK_THROWS_WITH(read(broken), mentions("not valid UTF-16"));
+  }
 }
 
 TEST_CASE("formulas keep their quotes, commas and backslashes") {
