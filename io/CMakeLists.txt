@@ -1,5 +1,5 @@
 recto_room(io SOURCES
-  array.cpp decode.cpp encode.cpp file.cpp image.cpp input_files.cpp label_table.cpp light_ink.cpp model_file.cpp npy.cpp
+  array.cpp checksum.cpp decode.cpp encode.cpp file.cpp image.cpp input_files.cpp label_table.cpp light_ink.cpp model_file.cpp npy.cpp
   record.cpp resample.cpp result_file.cpp safetensors.cpp utf8.cpp
   codecs/bmp.cpp codecs/orientation.cpp codecs/page_builder.cpp codecs/pnm.cpp codecs/stb.cpp
   USES tensor)

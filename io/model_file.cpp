@@ -1,14 +1,12 @@
 #include "recto/io/model_file.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 #include <array>
-#include <cinttypes>
 #include <functional>
 #include <optional>
 
 #include "recto/io/bytes.h"
+#include "recto/io/checksum.h"
 #include "recto/io/cloned.h"
 #include "recto/io/file.h"
 #include "recto/io/half.h"
@@ -125,7 +123,7 @@ std::string_view check_envelope(std::string_view bytes) {
                              " bytes and should have " + std::to_string(size));
   }
   const std::string_view body = bytes.substr(0, size - kChecksumSize);
-  if (XXH3_64bits(body.data(), body.size()) != load<std::uint64_t>(bytes, body.size())) {
+  if (checksum_of(body) != load<std::uint64_t>(bytes, body.size())) {
     throw std::runtime_error("the file is damaged: its checksum does not match");
   }
   return body;
@@ -227,10 +225,7 @@ std::string ModelFile::task() const {
 }
 
 std::string ModelFile::checksum() const {
-  std::array<char, 17> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016" PRIx64,
-                load<std::uint64_t>(contents_->bytes(), file_size() - kChecksumSize));
-  return digits.data();
+  return checksum_text(load<std::uint64_t>(contents_->bytes(), file_size() - kChecksumSize));
 }
 
 std::size_t ModelFile::file_size() const {
@@ -295,7 +290,7 @@ std::string encode_model_file(const nlohmann::json& header, const NamedArrays& t
   bytes += json;
   bytes.resize(data_at);
   bytes += data;
-  append<std::uint64_t>(bytes, XXH3_64bits(bytes.data(), bytes.size()));
+  append<std::uint64_t>(bytes, checksum_of(bytes));
   return bytes;
 }
 

@@ -1,20 +1,20 @@
 // libFuzzer's entry to the parsers that we wrote. $RECTO_FUZZ chooses one; see tests/fuzz/run.sh.
 // A parser may refuse its input with a runtime_error. Anything else is a finding.
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <map>
 
 #include "recto/io/bytes.h"
+#include "recto/io/checksum.h"
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/orientation.h"
 #include "recto/io/label_table.h"
 #include "recto/io/model_file.h"
 #include "recto/io/result_file.h"
 #include "recto/io/safetensors.h"
+#include "recto/io/utf8.h"
 
 namespace recto {
 namespace {
@@ -29,40 +29,79 @@ std::string path_of(const File& file) {
   return "/proc/self/fd/" + std::to_string(file.descriptor());
 }
 
-// The input is the JSON. No fuzzer would guess the sizes and the checksum around it.
-void fuzz_model(std::string_view json) {
-  const std::size_t body_size = (24 + json.size() + 63) / 64 * 64 + 256;
-  std::string bytes = "\x89RECTO\r\n";
-  append<std::uint32_t>(bytes, 1);
-  append<std::uint32_t>(bytes, json.size());
-  append<std::uint64_t>(bytes, body_size + 8);
-  bytes.append(json).resize(body_size, '\x3c');
-  append<std::uint64_t>(bytes, XXH3_64bits(bytes.data(), bytes.size()));
-  ModelFile::from_bytes(bytes).all_floats();
+// The input is the JSON, or else the start of a file. No fuzzer would guess a size or a checksum.
+void fuzz_model(std::string_view input) {
+  std::string bytes(input);
+  if (input.starts_with('{')) {
+    bytes = "\x89RECTO\r\n";
+    append<std::uint32_t>(bytes, 1);
+    append<std::uint32_t>(bytes, input.size());
+    append<std::uint64_t>(bytes, 0);
+    bytes.append(input).resize((bytes.size() + 63) / 64 * 64 + 256, '\x3c');
+  }
+  if (bytes.size() >= 24) {
+    std::string size;
+    append<std::uint64_t>(size, bytes.size() + 8);
+    bytes.replace(16, 8, size);
+    append<std::uint64_t>(bytes, checksum_of(bytes));
+  }
+  for (const auto& [name, array] : ModelFile::from_bytes(bytes).all_floats()) {
+    if (array.values.size() != element_count(array.shape)) std::abort();
+  }
 }
 
-void fuzz_safetensors(std::string_view json) {
+// The input is the JSON, or else a whole file.
+void fuzz_safetensors(std::string_view input) {
   std::string bytes;
-  append<std::uint64_t>(bytes, json.size());
-  parse_safetensors(bytes.append(json).append(64, '\x3c'));
+  if (input.starts_with('{')) append<std::uint64_t>(bytes, input.size());
+  for (const auto& [name, array] : parse_safetensors(bytes.append(input).append(64, '\x3c'))) {
+    if (array.values.size() != element_count(array.shape)) std::abort();
+  }
+}
+
+// Whether a row might name a file outside the table's folder, and so depend on the machine.
+bool leaves_folder(std::string_view text) {
+  bool in_word = false;
+  for (const unsigned char c : text) {
+    if (!in_word && (c == '/' || c == '\\')) return true;
+    in_word = c != '\n' && (in_word || std::isalnum(c) != 0);
+  }
+  return text.find("..") != std::string_view::npos;
 }
 
 void fuzz_table(std::string_view text) {
-  read_label_table(path_of(file_of(text)),
-                   text.size() % 2 == 0 ? LabelKind::kClass : LabelKind::kFormula);
+  const std::string table = "scans/table";
+  std::ofstream(table) << text;
+  if (leaves_folder(read_text(table))) return;
+  const std::vector<std::string> classes{"C", "U", "simple"};
+  for (const LabelRow& row :
+       read_label_table(table, static_cast<LabelKind>(text.size() % 3), classes)) {
+    if (!is_utf8(row.label) || row.page < 0) std::abort();
+  }
 }
 
-// The input is what an earlier run left in the file "results".
-void fuzz_resume(std::string_view earlier) {
-  const Record record{"a.png", 0, {{"label", std::string("U")}}, {}};
-  const RecordFormat format(static_cast<RecordStyle>(earlier.size() % 4), record.fields);
-  // Neither write_file() nor finish(), since both wait for the disk.
-  std::ofstream("results.run.json") << "{}";
+// The input is a digit for the style, then what an earlier run left in its result file, then
+// perhaps a zero byte and what it left as provenance.
+void fuzz_resume(std::string_view input) {
+  if (input.empty()) return;
+  const auto style = static_cast<RecordStyle>(input[0] & 3);
+  const std::size_t end = std::min(input.find('\0', 1), input.size());
+  const std::string_view earlier = input.substr(1, end - 1);
   std::ofstream("results") << earlier;
-  ResultFile results("results", format, {}, true);
-  for (int page = 0; page < 3; ++page) {
-    if (!results.already_has(record.path, page)) results.write(record);
+  std::ofstream("results.run.json")
+      << (end < input.size() ? input.substr(end + 1) : R"(  "m": "1")");
+
+  Record record{{}, 0, {{"label", std::string("U")}}, {}};
+  ResultFile results("results", RecordFormat(style, record.fields), {{"m", "1"}}, true);
+  for (const auto& [path, page] :
+       {std::pair{"a.png", 0}, {"b.tif", 1}, {"b.tif", 2}, {"c/d.png", 0}, {"c/\"\n\xff", 0}}) {
+    record.path = path;
+    record.page = page;
+    if (!results.already_has(path, page)) results.write(record);
   }
+  // No whole line is ever lost, except in CSV, where a record may have several.
+  const std::string_view lines = earlier.substr(0, earlier.rfind('\n') + 1);
+  if (style != RecordStyle::kCsv && !read_file("results").starts_with(lines)) std::abort();
 }
 
 void fuzz_image(std::string_view bytes) {
@@ -80,6 +119,12 @@ void fuzz_image(std::string_view bytes) {
 
 }  // namespace
 }  // namespace recto
+
+// libFuzzer has no limit on CPU time, but ends in good order on SIGUSR1.
+extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
+  std::signal(SIGXCPU, [](int) { std::raise(SIGUSR1); });
+  return 0;
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   static const auto parser = std::map<std::string, void (*)(std::string_view)>{

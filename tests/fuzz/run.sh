@@ -1,21 +1,46 @@
 #!/bin/sh
-# run.sh BUILD SECONDS: runs each fuzzer for that long. Corpora and findings stay in BUILD/fuzz.
+# run.sh BUILD SECONDS [FUZZER...]: runs each fuzzer for that much CPU time.
+# Corpora, logs and findings stay in BUILD/fuzz.
 set -eu
-images=$(realpath "$(dirname "$0")/../data/images")
+here=$(realpath "$(dirname "$0")")
+images=$here/../data/images
 mkdir -p "$1/fuzz"
 cd "$1/fuzz"
-mkdir -p image model resume safetensors table
+seconds=$2
+shift 2
+[ $# -gt 0 ] || set -- model safetensors table resume image
+mkdir -p image model resume safetensors scans table
 
 cp "$images"/*.p[bgp]m "$images"/*.run-length.* "$images"/*.orientation-8.* image
-echo '{"model":{"task":"x"},"tensors":[{"name":"a","shape":[2,3],"storage":"int8","offset":0},
-  {"name":"b","shape":[4],"storage":"fp16","offset":128}]}' > model/seed
-echo '{"path":"a.png","error":"cut"}' > resume/json
-printf 'path,page,label,error\na.png,,"U\n",\n' > resume/csv
-echo '{"a":{"dtype":"F16","shape":[2,3],"data_offsets":[0,12]}}' > safetensors/seed
-printf 'file;label\r\n"a ""b"".png";U\nc\\d.pdf#page=3;C\n' > table/seed
+printf 'P2 # note\n2 2 1000\n0 1 999 1000\n' > image/small
 
-for parser in image model resume safetensors table; do
-  echo "== $parser"
-  RECTO_FUZZ=$parser ../tests/fuzz_parsers -max_total_time="$2" -max_len=4096 -verbosity=0 \
-    -print_final_stats=1 "$parser"
+echo '{"model":{"task":"x"},"tensors":[{"name":"a","shape":[2,3],"storage":"int8","offset":0},
+  {"name":"b","shape":[4],"storage":"fp16","offset":128},
+  {"name":"c","shape":[],"storage":"fp32","offset":192}]}' > model/json
+printf '\211RECTO\r\n\1\0\0\0\50\0\0\0--size--%-40s' '{"model":{"task":"x"},"tensors":[]}' > model/file
+
+echo '{"__metadata__":{"format":"pt"},"a":{"dtype":"F16","shape":[2,3],"data_offsets":[0,12]},
+  "b":{"dtype":"F32","shape":[],"data_offsets":[12,16]},
+  "c":{"dtype":"F64","shape":[1],"data_offsets":[16,24]},
+  "d":{"dtype":"BF16","shape":[2],"data_offsets":[24,28]}}' > safetensors/json
+printf '\100\0\0\0\0\0\0\0%-64s' '{"a":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}}' > safetensors/file
+
+touch scans/a.png scans/b.tif scans/c
+printf 'file;label\r\n"a ""b"".png";U\nc\\d.pdf#page=3;C\nb;simple\n' > table/semicolons
+printf 'path,page,label,confidence\n'"'"'=a.png,,U,0.9\nb.tif,2.0,C,0.5\n' > table/records
+printf '\357\273\277Title\n\na.png\t\\frac{a}{b}, "c"\nc\tx^2\n' > table/formulas
+printf 'a.png|U\n\360\237\223\226.png|C\n' | iconv -f UTF-8 -t UTF-16 > table/utf-16
+
+printf '1a.png\tU\nb.tif#page=1\terror: cut\nb.tif#page=2\tU\nc/d.p' > resume/plain
+printf '2{"path":"a.png","page":1,"label":"U"}\n{"path":"b.tif","error":"cut"}\n' > resume/json
+printf '{"path":"c","error":"denied"}\n\0{\n  "m": "1"\n}\n' >> resume/json
+printf '3path,page,label,error\na.png,,"U\n",\nb.tif,1,,cut\nb.tif,2,U,\nc/,,,denied\n' > resume/csv
+
+for fuzzer in "$@"; do
+  echo "== $fuzzer"
+  RECTO_FUZZ=$fuzzer prlimit --cpu="$seconds": ../tests/fuzz_parsers -dict="$here/words.dict" \
+    -max_len=4096 -timeout=60 -print_final_stats=1 "$fuzzer" 2> "$fuzzer.log" ||
+    { tail -n 60 "$fuzzer.log"; exit 1; }
+  grep ' cov: ' "$fuzzer.log" | tail -n 1
+  grep '^stat::number' "$fuzzer.log"
 done
