@@ -21,7 +21,7 @@ TEN_BITS_IN_SIXTEEN = {
     "16bit.deflate.tif",
 }
 # Grey and premultiplied alpha in separate planes. Pillow makes all of it transparent, and
-# ImageMagick all of it opaque.
+# ImageMagick all of it opaque, unless the same samples are stored side by side.
 ALPHA_PLANE = "minisblack-2c-8b-alpha.tiff"
 
 
@@ -54,17 +54,21 @@ def agrees(ours, decoder, path):
     )
 
 
-def test_ordinary_files_agree_with_other_decoders(shared_data):
+def test_ordinary_files_agree_with_other_decoders(shared_data, tmp_path):
     paths = [
         path for path in shared_data.glob("formats/*/*") if path.suffix not in (".txt", ".pdf")
     ]
     differing = set()
     for path in paths:
         ours = [Image.fromarray(page) for page in _native.read_pages(path)]
-        if not any(agrees(ours, decoder, path) for decoder in (pillow, image_magick)):
+        for_others = path
+        if path.name == ALPHA_PLANE:
+            for_others = tmp_path / path.name
+            subprocess.run(["tiffcp", "-p", "contig", path, for_others], check=True)
+        if not any(agrees(ours, decoder, for_others) for decoder in (pillow, image_magick)):
             differing.add(path.name)
     assert len(paths) > 200
-    assert differing <= TEN_BITS_IN_SIXTEEN | {ALPHA_PLANE}
+    assert differing <= TEN_BITS_IN_SIXTEEN
 
 
 def test_ten_bits_in_sixteen_fill_the_range(shared_data):
@@ -86,6 +90,15 @@ def test_pdf_pages_are_upright_and_at_300_dpi(shared_data):
     pages = _native.read_pages(shared_data / "formats" / "pdf" / "cardinal.pdf")
     assert [page.shape for page in pages] == [(3300, 2550, 3), (2550, 3300, 3)] * 2
     assert all(0.02 < (page[::8, ::8] < 128).mean() < 0.3 for page in pages)
+
+
+def test_every_page_of_every_pdf_is_read(program, shared_data):
+    paths = list(shared_data.glob("formats/pdf/*.pdf"))
+    assert paths
+    for path in paths:
+        facts = subprocess.check_output(["pdfinfo", path], text=True)
+        records = subprocess.check_output([program, "layout", "--json", path]).splitlines()
+        assert len(records) == int(facts.split("Pages:")[1].split()[0])
 
 
 FORMS = """
