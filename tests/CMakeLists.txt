@@ -32,10 +32,12 @@ endfunction()
 
 recto_tests(io USES io SOURCES
   io/arrays_test.cpp io/decode_test.cpp io/input_files_test.cpp io/label_table_test.cpp
-  io/model_file_test.cpp io/record_test.cpp io/resample_test.cpp io/result_file_test.cpp)
+  io/model_file_test.cpp io/property_test.cpp io/record_test.cpp io/resample_test.cpp
+  io/result_file_test.cpp)
 
 recto_tests(cli USES io tensor SOURCES
-  cli/collection_test.cpp cli/commands_test.cpp cli/long_job_test.cpp cli/program.cpp)
+  cli/collection_test.cpp cli/commands_test.cpp cli/long_job_test.cpp cli/operator_test.cpp
+  cli/program.cpp)
 target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(cli_tests recto)
 recto_tests(formula USES models SOURCES

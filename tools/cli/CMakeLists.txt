@@ -2,13 +2,13 @@ find_package(CLI11 2 REQUIRED)
 
 add_executable(recto
   arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp heap.cpp import.cpp info.cpp layout.cpp main.cpp
-  progress.cpp records.cpp report.cpp suggest.cpp trace.cpp
+  progress.cpp records.cpp report.cpp selftest.cpp suggest.cpp trace.cpp
   completion.cpp explain.cpp manual.cpp)
 target_link_libraries(recto PRIVATE recto_api recto_bench recto_explain CLI11::CLI11)
 set_target_properties(recto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # These run once, and optimising their templates would take a good part of the build.
 set_source_files_properties(arguments.cpp completion.cpp eval.cpp info.cpp manual.cpp report.cpp
-  PROPERTIES COMPILE_OPTIONS -O0)
+  selftest.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The program finds the shipped models relative to itself: in the build tree through a link, and
 # once installed under the same prefix.

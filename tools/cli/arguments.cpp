@@ -106,12 +106,16 @@ CLI::Option* add_choice(CLI::App& parser, const std::string& name, std::string& 
   return parser.add_option(name, value, help)->type_name(listed)->check(check);
 }
 
-void add_computing(CLI::App& parser, EngineOptions& engine) {
+void add_cpu(CLI::App& parser, EngineOptions& engine) {
   add_count(parser, "--threads", engine.threads, kThreadLimit,
             "Default: the cores that this process may use")
       ->group(kComputing);
   add_text(parser, "--isa", engine.isa, "auto|scalar|avx2|avx512|neon", "Kernels (auto)")
       ->group(kComputing);
+}
+
+void add_computing(CLI::App& parser, EngineOptions& engine) {
+  add_cpu(parser, engine);
   add_choice(parser, "--precision", engine.precision, {"fp32", "int8"},
              "Arithmetic. Default: what the model file names");
   add_choice(parser, "--device", engine.device, {"cpu", "cuda"}, "Where the network runs (cpu)");
@@ -304,6 +308,17 @@ void add_info(Program& program) {
   parser.add_flag("--json", command.json, "One JSON object, with long lists in full");
 }
 
+void add_selftest(Program& program) {
+  auto [parser, command] = program.add<SelftestCommand>(
+      "selftest", "Check that this machine gives the recorded results",
+      "Runs the shipped models and the decoders on images that come with them, and compares\n"
+      "every digit. The status is 0 if all is as recorded, and 1 if not.");
+  add_choice(parser, "--precision", command.engine.precision, {"fp32", "int8"},
+             "Only this arithmetic. Default: both");
+  parser.add_flag("--record", command.record, "Print the results in place of comparing them");
+  add_cpu(parser, command.engine);
+}
+
 void add_bench(Program& program) {
   auto [parser, command] =
       program.add<BenchCommand>("bench", "Time the kernels and check them against the reference",
@@ -345,7 +360,7 @@ int run_command_line(int argc, char** argv) {
   app.require_subcommand(0, 1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   for (const auto add : {add_formula, add_layout, add_eval, add_fit, add_suggest, add_explain,
-                         add_trace, add_import, add_info, add_bench, add_usage}) {
+                         add_trace, add_import, add_info, add_selftest, add_bench, add_usage}) {
     add(program);
   }
   app.footer(

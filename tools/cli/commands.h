@@ -17,6 +17,7 @@ struct FormulaCommand {
   FormulaOptions reading;
 };
 int run(const FormulaCommand& command);
+Record::Fields formula_fields(const FormulaResult& result);
 
 struct LayoutCommand {
   EngineOptions engine;
@@ -99,5 +100,11 @@ struct InfoCommand {
   bool json = false;
 };
 int run(const InfoCommand& command);
+
+struct SelftestCommand {
+  EngineOptions engine;
+  bool record = false;
+};
+int run(const SelftestCommand& command);
 
 }  // namespace recto::cli

@@ -2,13 +2,10 @@
 #include "records.h"
 
 namespace recto::cli {
-namespace {
 
 Record::Fields formula_fields(const FormulaResult& result) {
   return {{"latex", result.latex}, {"tokens", result.tokens}, {"confidence", result.confidence}};
 }
-
-}  // namespace
 
 int run(const FormulaCommand& command) {
   const Engine engine(command.engine, "formula");
