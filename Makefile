@@ -4,17 +4,19 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 VENV ?= .venv
 FUZZ_SECONDS ?= 600
+CONDA ?= micromamba
 
 BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
   nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
 TEST_PACKAGES := catch2
-CHECK_PACKAGES := clang-format clang-tidy imagemagick python3-dev python3-venv \
+CHECK_PACKAGES := clang-format clang-tidy imagemagick libtiff-tools python3-dev python3-venv \
   $(shell cat tools/train/packages.txt)
 
 FOLDERS := api bench cuda io models nn tensor tests tools
 sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))
 CXX_FILES = $(call sources,h) $(call sources,cpp) $(call sources,cu)
 PYTHON := $(abspath $(VENV))/bin/python
+QEMU_ARM := qemu-aarch64 -L /usr/aarch64-linux-gnu
 PYTEST := RECTO=$(abspath $(BUILD))/recto $(PYTHON) -m pytest
 
 # $(call build,TREE,CMAKE OPTIONS,TARGET)
@@ -25,7 +27,8 @@ endef
 
 .PHONY: program demo test check check-all packages check-packages python binding \
   format lint tidy test-python test-slow test-sanitized test-minimal test-arm bench fuzz clean \
-  test-cuda-build cuda-kit test-cuda bench-cuda
+  test-cuda-build cuda-kit test-cuda bench-cuda static dist record-selftest test-dist test-no-avx \
+  test-current
 .NOTPARALLEL:
 
 program:
@@ -42,7 +45,20 @@ test: packages
 # What CI runs.
 check: test lint test-python tidy test-sanitized test-cuda-build
 
-check-all: check test-slow test-minimal test-arm
+check-all: check test-slow test-minimal test-arm test-no-avx test-current test-dist
+
+static:
+	$(call build,$(BUILD)-static,-DRECTO_STATIC=ON,recto)
+	tools/dist/pack-static.sh $(BUILD)-static
+
+dist:
+	@tools/install-packages.sh apt-utils git
+	JOBS=$(JOBS) tools/dist/bundle.sh $(BUILD)-dist dist $(BUILD_PACKAGES) $(TEST_PACKAGES)
+
+# After a change to the shipped models, or to anything else that is meant to change their results.
+record-selftest: program
+	$(BUILD)/recto selftest --record > $(BUILD)/selftest.tsv
+	mv $(BUILD)/selftest.tsv models/weights/selftest/results.tsv
 
 packages:
 	@tools/install-packages.sh $(BUILD_PACKAGES)
@@ -85,11 +101,34 @@ test-sanitized: check-packages
 test-minimal: check-packages
 	$(call build,$(BUILD)-minimal,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON,check)
 
-test-arm: packages
+test-arm: packages program
 	@tools/install-packages.sh $(TEST_PACKAGES) g++-aarch64-linux-gnu qemu-user
 	$(call build,$(BUILD)-arm,-DRECTO_TESTS=ON -DRECTO_MINIMAL=ON \
-	  --toolchain $(abspath tests/arm/toolchain.cmake),engine_tests)
+	  --toolchain $(abspath tests/arm/toolchain.cmake),recto engine_tests)
 	ctest --test-dir $(BUILD)-arm --tests-regex engine --output-on-failure
+	tests/same-bytes.sh $(BUILD)/recto $(QEMU_ARM) -cpu neoverse-n1 $(BUILD)-arm/recto
+	$(QEMU_ARM) -cpu cortex-a53 $(BUILD)-arm/recto selftest --precision int8
+
+# This CPU has nothing after SSE3.
+test-no-avx: packages program
+	@tools/install-packages.sh qemu-user
+	tests/same-bytes.sh $(BUILD)/recto qemu-x86_64 -cpu qemu64 $(BUILD)/recto
+
+# Clang, with the xsimd and Catch2 that conda-forge has today. CONDA may also be conda or mamba.
+CURRENT := $(abspath $(BUILD))-current
+test-current: packages
+ifeq ($(shell command -v $(CONDA)),)
+	@echo "skipped: there is no $(CONDA)"
+else
+	@tools/install-packages.sh clang libomp-dev
+	$(CONDA) create --quiet --yes --prefix $(CURRENT)/packages --override-channels \
+	  --channel conda-forge catch2 xsimd
+	$(call build,$(CURRENT),-DRECTO_TESTS=ON -DCMAKE_CXX_COMPILER=clang++ \
+	  -DCMAKE_PREFIX_PATH=$(CURRENT)/packages,check)
+endif
+
+test-dist: dist
+	JOBS=$(JOBS) tests/dist.sh dist $(BUILD)-dist
 
 # Needs no GPU. It borrows the main tree, where only the backend is left to compile.
 test-cuda-build: packages
@@ -158,4 +197,5 @@ fuzz: packages
 	tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cuda $(BUILD)-fuzz $(KIT) $(BUILD)-minimal $(BUILD)-sanitized
+	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cuda $(BUILD)-fuzz $(KIT) $(BUILD)-minimal $(BUILD)-sanitized \
+	  $(CURRENT) $(BUILD)-dist $(BUILD)-static build-root

@@ -17,6 +17,18 @@ done
 echo "Installing$missing" >&2
 as_root=
 [ "$(id -u)" = 0 ] || as_root=sudo
-$as_root apt-get update -qq
+set -- -qq
+# A source bundle has the packages with it, and is then apt's only source.
+bundled=$(realpath "$(dirname "$0")/..")/packages
+if [ -f "$bundled/Packages" ]; then
+  state=$(mktemp -d)
+  trap '$as_root rm -rf "$state"' EXIT
+  mkdir "$state/lists"
+  ln -s "$bundled" "$state/packages"
+  echo "deb [trusted=yes] file:$state/packages ./" > "$state/sources.list"
+  set -- -qq -o Dir::Etc::SourceList="$state/sources.list" -o Dir::Etc::SourceParts=- \
+    -o Dir::State::lists="$state/lists" -o APT::Sandbox::User=root
+fi
+$as_root apt-get "$@" update
 # shellcheck disable=SC2086  # a list of words
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get "$@" install --no-install-recommends $missing
