@@ -8,8 +8,10 @@ option(RECTO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitize
 option(RECTO_STATIC "Link the program statically" OFF)
 option(RECTO_TESTS "Build the C++ tests" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O3)  # the build type is the other project's to set
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

@@ -10,9 +10,9 @@ BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libx
   nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
 TEST_PACKAGES := catch2
 CHECK_PACKAGES := clang-format clang-tidy imagemagick libtiff-tools python3-dev python3-venv \
-  $(shell cat tools/train/packages.txt)
+  fish groff-base zsh $(shell cat tools/train/packages.txt)
 
-FOLDERS := api bench cuda io models nn tensor tests tools
+FOLDERS := api bench cuda examples io models nn tensor tests tools
 sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))
 CXX_FILES = $(call sources,h) $(call sources,cpp) $(call sources,cu)
 PYTHON := $(abspath $(VENV))/bin/python
@@ -28,7 +28,7 @@ endef
 .PHONY: program demo test check check-all packages check-packages python binding \
   format lint tidy test-python test-slow test-sanitized test-minimal test-arm bench fuzz clean \
   test-cuda-build cuda-kit test-cuda bench-cuda static dist record-selftest test-dist test-no-avx \
-  test-current
+  test-current deb tarball wheel ladder picture
 .NOTPARALLEL:
 
 program:
@@ -41,6 +41,27 @@ demo: packages program
 test: packages
 	@tools/install-packages.sh $(TEST_PACKAGES)
 	$(call build,$(BUILD),-DRECTO_TESTS=ON,check)
+
+# These three write to $(BUILD)/packages.
+deb: program
+	@tools/install-packages.sh dpkg-dev file
+	cpack --config $(BUILD)/CPackConfig.cmake -G DEB
+
+tarball: program
+	cpack --config $(BUILD)/CPackConfig.cmake -G TGZ
+
+wheel:
+	@tools/install-packages.sh python3-dev python3-pip
+	SKBUILD_BUILD_DIR=$(BUILD)-wheel CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	  python3 -m pip wheel --no-deps --wheel-dir $(BUILD)/packages .
+
+ladder:
+	$(call build,$(BUILD),,ladder)
+	$(BUILD)/ladder
+
+picture: python program
+	@tools/install-packages.sh chromium
+	$(PYTHON) tools/explain/draw_picture.py $(BUILD)/recto docs/picture.png
 
 # What CI runs.
 check: test lint test-python tidy test-sanitized test-cuda-build
@@ -198,4 +219,4 @@ fuzz: packages
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cuda $(BUILD)-fuzz $(KIT) $(BUILD)-minimal $(BUILD)-sanitized \
-	  $(CURRENT) $(BUILD)-dist $(BUILD)-static build-root
+	  $(CURRENT) $(BUILD)-dist $(BUILD)-static $(BUILD)-wheel build-root

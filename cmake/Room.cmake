@@ -15,7 +15,10 @@ function(recto_room name)
 
   add_library(recto::${name} ALIAS recto_${name})
   set_target_properties(recto_${name} PROPERTIES EXPORT_NAME ${name})
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+  endif()
   install(TARGETS recto_${name} EXPORT rectoTargets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
   install(DIRECTORY ./ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/recto/${name}"
-          FILES_MATCHING PATTERN "*.h" PATTERN weights EXCLUDE)
+          FILES_MATCHING PATTERN "*.h" REGEX "/(ladder|web|weights)$" EXCLUDE)
 endfunction()

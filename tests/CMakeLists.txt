@@ -58,6 +58,11 @@ foreach(isa avx2 avx512)
   endif()
 endforeach()
 
+recto_tests(api USES api explain SOURCES api/api_test.cpp)
+
+add_test(NAME ladder COMMAND ladder --check)
+add_dependencies(check ladder)
+
 add_subdirectory(cuda)
 
 # For `make fuzz`: only Clang links it.

@@ -25,3 +25,21 @@ target_compile_definitions(recto PRIVATE
 
 install(TARGETS recto)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/models/weights/" DESTINATION "${CMAKE_INSTALL_DATADIR}/recto")
+
+# The program writes its own manual page and completion scripts.
+function(install_printed path)
+  set(file "${CMAKE_CURRENT_BINARY_DIR}/printed/${path}")
+  cmake_path(GET path PARENT_PATH folder)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/printed/${folder}")
+  add_custom_command(TARGET recto POST_BUILD COMMAND recto ${ARGN} > "${file}" VERBATIM)
+  install(FILES "${file}" DESTINATION "${CMAKE_INSTALL_DATADIR}/${folder}")
+endfunction()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  install_printed(man/man1/recto.1 manual)
+  install_printed(bash-completion/completions/recto completion bash)
+  install_printed(fish/vendor_completions.d/recto.fish completion fish)
+  # Zsh looks in the first under /usr/local, and Debian's in the second under /usr.
+  install_printed(zsh/site-functions/_recto completion zsh)
+  install_printed(zsh/vendor-completions/_recto completion zsh)
+endif()

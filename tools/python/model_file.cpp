@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
 #include <nlohmann/json.hpp>
@@ -23,17 +24,9 @@ void write_model(const std::filesystem::path& path, const std::string& header_js
   write_model_file(path, nlohmann::json::parse(header_json), arrays, parse_storage(storage));
 }
 
-nanobind::tuple read_model(const std::filesystem::path& path) {
+auto read_model(const std::filesystem::path& path) {
   const ModelFile file = ModelFile::open(path);
-  nanobind::dict tensors;
-  for (auto& [name, array] : file.all_floats()) {
-    const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());
-    // With no owner, cast() makes a copy.
-    tensors[name.c_str()] =
-        nanobind::ndarray<nanobind::numpy, float>(array.values.data(), shape.size(), shape.data())
-            .cast();
-  }
-  return nanobind::make_tuple(file.header().dump(), tensors);
+  return std::pair(file.header().dump(), arrays_from(file.all_floats()));
 }
 
 }  // namespace
@@ -43,8 +36,6 @@ void bind_model_file(nanobind::module_& module) {
   module.def("write_model", write_model, "path"_a, "header_json"_a, "tensors"_a, "storage"_a,
              "Write a .recto file. The storage is fp32, fp16 or int8.");
   module.def("read_model", read_model, "path"_a,
-             nanobind::sig("def read_model(path: str | os.PathLike[str]) -> "
-                           "tuple[str, dict[str, numpy.typing.NDArray[numpy.float32]]]"),
              "The header of a .recto file, as JSON, and its tensors.");
 }
 

@@ -109,7 +109,7 @@ for (const section of document.querySelectorAll("section")) {
   $("stages").append(html("a", { href: `#${section.id}` }, section.querySelector("h2").textContent));
 }
 for (const passage of document.querySelectorAll("[data-method]")) {
-  passage.hidden = passage.dataset.method !== (run.raw ? "raw" : run.preparation.method);
+  passage.hidden = !passage.dataset.method.split(" ").includes(run.raw ? "raw" : run.preparation.method);
 }
 $("name").textContent = new TextDecoder().decode(bytesOf(run.name));
 $("checksum").textContent = run.checksum;

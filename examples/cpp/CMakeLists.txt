@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.21)
+project(read_formulas LANGUAGES CXX)
+
+set(RECTO_GIT_URL "" CACHE STRING "Build recto from this repository, and not use an installed one")
+if(RECTO_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(recto GIT_REPOSITORY "${RECTO_GIT_URL}" GIT_TAG origin/HEAD)
+  FetchContent_MakeAvailable(recto)
+else()
+  find_package(recto REQUIRED)
+endif()
+
+add_executable(read_formulas read_formulas.cpp)
+target_link_libraries(read_formulas PRIVATE recto::api)
+target_compile_definitions(read_formulas PRIVATE FORMULA_MODEL="${RECTO_WEIGHTS_DIR}/formula.recto")
