@@ -1,6 +1,6 @@
 recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   formula/metrics.cpp formula/notation.cpp formula/panel.cpp
-  formula/prepare.cpp formula/reader.cpp formula/tidy.cpp
+  formula/prepare.cpp formula/reader.cpp formula/tidy.cpp formula/vote.cpp
   layout/classes.cpp layout/classifier.cpp layout/fit.cpp layout/fit_plan.cpp layout/head.cpp
   layout/ink.cpp layout/labelling_sheet.cpp layout/metrics.cpp layout/otsu.cpp layout/prepare.cpp
   layout/suggest.cpp layout/summary.cpp

@@ -1,7 +1,9 @@
 #include "recto/models/formula/reader.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
+#include <span>
 #include <stdexcept>
 
 #include <nlohmann/json.hpp>
@@ -10,6 +12,7 @@
 #include "recto/models/formula/grammar.h"
 #include "recto/models/formula/prepare.h"
 #include "recto/models/formula/tidy.h"
+#include "recto/models/formula/vote.h"
 #include "recto/tensor/math.h"
 
 namespace recto {
@@ -18,6 +21,10 @@ namespace {
 // More tokens than one for every so many pixels are taken for a loop.
 constexpr int kPixelsPerToken = 24;
 constexpr int kSpareTokens = 16;
+// The network's slips depend on how the glyphs fall on its patches, so they differ with the size.
+constexpr std::array<double, kMostReadings> kZooms{1, 1.15, 0.9};
+// Enlarged, this is still within the limit on an image's size.
+constexpr int kMostPixelsReadAgain = 1 << 18;
 
 struct Preparation {
   double glyph_height = 0;  // or zero, to pad alone
@@ -55,22 +62,26 @@ struct FormulaReader::Model {
         calibration(read_calibration(Field::header(file, "formula"))) {}
 
   // Empty if the image has no ink.
-  std::optional<Image> prepare(const Image& image, bool raw) const {
+  std::optional<Image> prepare(const Image& image, bool raw, double zoom = 1) const {
     if (raw || preparation.glyph_height == 0) {
       Image padded = pad_formula(image, raw ? 1 : preparation.multiple);
       return is_blank(image) ? std::nullopt : std::optional(std::move(padded));
     }
-    std::optional<PreparedFormula> prepared = prepare_formula(image, preparation.glyph_height);
+    std::optional<PreparedFormula> prepared =
+        prepare_formula(image, zoom * preparation.glyph_height);
     return prepared ? std::optional(std::move(prepared->image)) : std::nullopt;
   }
 
-  float confidence(const Hypothesis& hypothesis) const {
+  void read(Context& context, const Image& input, const FormulaOptions& options, Vote& vote) const {
+    const int room = kSpareTokens + input.width * input.height / kPixelsPerToken;
+    const int limit = std::min({options.max_tokens, room, kTokenLimit - 1});
+    vote.add(network.read(context, input, {options.beam, limit + 1}, grammar.start().get()), limit);
+  }
+
+  float confidence(const Vote& vote) const {
+    if (!vote.winner().ended) return 0;
     // Spaces of like width cannot be told apart, and a wrong one does no harm.
-    float log_probability = hypothesis.log_probabilities.back();
-    for (std::size_t i = 0; i < hypothesis.tokens.size(); ++i) {
-      const bool is_space = grammar.kind_of(hypothesis.tokens[i]).role == Role::kSpace;
-      log_probability += is_space ? 0 : hypothesis.log_probabilities[i];
-    }
+    const float log_probability = vote.log_probability_without_spaces(grammar);
     const float doubt = std::max(1 - math::exp(log_probability), 1e-6F);
     const float log_odds = log_probability - math::log(doubt);
     return math::sigmoid(calibration.slope * log_odds + calibration.bias);
@@ -90,25 +101,22 @@ FormulaReader::~FormulaReader() = default;
 
 FormulaResult FormulaReader::read(Context& context, const Image& image,
                                   const FormulaOptions& options) const {
-  const std::optional<Image> input = model_->prepare(image, options.raw);
-  if (!input) return {"", {}, 1};
-
-  const int room = kSpareTokens + input->width * input->height / kPixelsPerToken;
-  const int limit = std::min({options.max_tokens, room, kTokenLimit - 1});
-  const std::vector<Hypothesis> found = model_->network.read(
-      context, *input, {options.beam, limit + 1}, model_->grammar.start().get());
-
-  // A hypothesis that ran into the limit was looping or was cut short, however likely its tokens.
-  const auto is_whole = [&](const Hypothesis& hypothesis) {
-    return hypothesis.ended && std::ssize(hypothesis.tokens) < limit;
-  };
-  const auto whole = std::ranges::find_if(found, is_whole);
-  const Hypothesis& best = whole == found.end() ? found.front() : *whole;
+  if (options.readings < 1 || options.readings > kMostReadings) {
+    throw std::runtime_error("readings must be from 1 to " + std::to_string(kMostReadings));
+  }
+  Vote vote;
+  for (const double zoom : std::span(kZooms).first(options.readings)) {
+    const std::optional<Image> input = model_->prepare(image, options.raw, zoom);
+    if (!input) return {"", {}, 1};
+    model_->read(context, *input, options, vote);
+    const bool zooms = !options.raw && model_->preparation.glyph_height != 0;
+    if (!zooms || vote.is_settled() || input->width * input->height > kMostPixelsReadAgain) break;
+  }
 
   FormulaResult result;
-  for (const int token : best.tokens) result.tokens.push_back(model_->vocabulary[token]);
+  for (const int token : vote.winner().tokens) result.tokens.push_back(model_->vocabulary[token]);
   result.latex = tidy_latex(result.tokens);
-  result.confidence = best.ended ? model_->confidence(best) : 0;
+  result.confidence = model_->confidence(vote);
   return result;
 }
 

@@ -11,11 +11,15 @@
 
 namespace recto {
 
+inline constexpr int kMostReadings = 3;
+
 struct FormulaOptions {
   int beam = 5;
   int max_tokens = 1024;
   // The image goes to the network as it is, only made grey.
   bool raw = false;
+  // While the result is in doubt, the image is read again at another size, up to this many in all.
+  int readings = kMostReadings;
 };
 
 struct FormulaResult {

@@ -142,6 +142,8 @@ void add_reading(CLI::App& parser, FormulaOptions& reading) {
             with_default("Beam width; 1 is greedy", reading.beam));
   add_count(parser, "--max-tokens", reading.max_tokens, 10'000,
             with_default("Most tokens in a formula", reading.max_tokens));
+  add_count(parser, "--readings", reading.readings, kMostReadings,
+            with_default("Most sizes to read a doubtful formula at", reading.readings));
   add_raw(parser, reading.raw);
 }
 

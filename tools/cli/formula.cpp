@@ -14,7 +14,8 @@ int run(const FormulaCommand& command) {
   return write_records(engine, command.input, command.output,
                        {.settings = {{"raw", options.raw ? "true" : "false"},
                                      {"beam", std::to_string(options.beam)},
-                                     {"max_tokens", std::to_string(options.max_tokens)}},
+                                     {"max_tokens", std::to_string(options.max_tokens)},
+                                     {"readings", std::to_string(options.readings)}},
                         .example = formula_fields({}),
                         .decoding = FormulaReader::decode_options(options.raw),
                         .read = [&](Context& context, const Image& image) {
