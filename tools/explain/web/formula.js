@@ -82,8 +82,9 @@ for (const equation of document.querySelectorAll(".equation")) {
   equation.replaceChildren(typeset(equation.textContent.split(" ")));
 }
 // Wide pictures get wide tiles.
-document.body.style.setProperty("--tile", aspect > 8 ? "28rem" : aspect > 2 ? "min(14rem, 48%)" : "9rem");
-if (aspect > 6) $("gaze").style.gridTemplateColumns = "100%";
+const tile = aspect > 16 ? "100%" : aspect > 6 ? "28rem" : aspect > 2 ? "min(14rem, 48%)" : "9rem";
+document.body.style.setProperty("--tile", tile);
+if (aspect > 6) $("summary").style.gridTemplateColumns = $("gaze").style.gridTemplateColumns = "100%";
 
 $("original").append(original());
 $("typeset").append(typeset(run.tokens));

@@ -28,6 +28,14 @@ function symbol(token, font) {
   return mathml("mo", { stretchy: false, ...tight }, character);
 }
 
+function accented(token, base) {
+  // Browsers misplace a wide hat or tilde that has nothing to stretch over.
+  const narrow = NARROW_ACCENTS.get([...base.textContent].length > 1 ? token : token.replace("wide", ""));
+  const style = token === "\\vec" ? "font-size: 65%" : "";
+  const mark = mathml("mo", { stretchy: !narrow, style }, narrow ?? WIDE_ACCENTS.get(token));
+  return mathml("mover", { accent: true }, base, mark);
+}
+
 class Typesetter {
   constructor(tokens) {
     this.rest = tokens.filter((token) => token !== "\\hline").reverse();
@@ -63,17 +71,12 @@ class Typesetter {
   atom(font) {
     if (this.rest.length === 0 || endsList(this.next)) return mrow();
     const token = this.rest.pop();
-    const argument = () => this.atom(font);
-    const accent = (mark, stretchy) =>
-      mathml("mover", { accent: true }, argument(), mathml("mo", { stretchy }, mark));
-
     if (token === "{") return this.group(font);
     if (sideOf(token)[0] === "left") return this.fenced(sideOf(token)[1], font);
     if (environmentOf(token)[0] === "begin") return this.environment(environmentOf(token)[1], font);
     if (FONT_SWITCHES.has(token)) return this.list(FONT_SWITCHES.get(token));
     if (FONTS.has(token)) return this.atom(FONTS.get(token));
-    if (NARROW_ACCENTS.has(token)) return accent(NARROW_ACCENTS.get(token), false);
-    if (WIDE_ACCENTS.has(token)) return accent(WIDE_ACCENTS.get(token), true);
+    if (NARROW_ACCENTS.has(token) || WIDE_ACCENTS.has(token)) return accented(token, this.atom(font));
     if (SIZES.has(token)) {
       const size = `${SIZES.get(token)}em`;
       return delimiter(this.rest.pop(), { minsize: size, maxsize: size });

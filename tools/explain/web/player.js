@@ -53,6 +53,7 @@ function startPlayer(patches, overlay) {
       html("div", { class: place === winner ? "chosen" : "" },
            html("code", {}, ...tokensOf(place)), html("output", {}, total.toFixed(2)))));
     $("so-far").replaceChildren(typeset(run.tokens.slice(0, current + 1)));
+    $("so-far").scrollLeft = $("so-far").scrollWidth;
   }
 
   function pause() {

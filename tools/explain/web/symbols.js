@@ -43,7 +43,7 @@ const LARGE_OPERATORS = commands(`
   bigsqcup=⨆`);
 
 const NARROW_ACCENTS = commands(`
-  hat=ˆ bar=¯ tilde=˜ vec=\u20d7 dot=˙ ddot=¨ check=ˇ breve=˘ acute=´ grave=\` mathring=˚`);
+  hat=ˆ bar=¯ tilde=˜ vec=→ dot=˙ ddot=¨ check=ˇ breve=˘ acute=´ grave=\` mathring=˚`);
 const WIDE_ACCENTS = commands(`
   widehat=\u0302 widetilde=\u0303 overrightarrow=→ overleftarrow=← overbrace=⏞`);
 
