@@ -1,5 +1,5 @@
 recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
-  formula/metrics.cpp formula/notation.cpp formula/panel.cpp
+  formula/metrics.cpp formula/notation.cpp formula/panel.cpp formula/pieces.cpp
   formula/prepare.cpp formula/reader.cpp formula/tidy.cpp formula/vote.cpp
   layout/classes.cpp layout/classifier.cpp layout/fit.cpp layout/fit_plan.cpp layout/head.cpp
   layout/ink.cpp layout/labelling_sheet.cpp layout/metrics.cpp layout/otsu.cpp layout/prepare.cpp

@@ -42,7 +42,7 @@ target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_D
 add_dependencies(cli_tests recto)
 recto_tests(formula USES models SOURCES
   formula/grammar_test.cpp formula/metrics_test.cpp formula/prepare_test.cpp formula/reader_test.cpp
-  formula/tidy_test.cpp formula/vote_test.cpp)
+  formula/pieces_test.cpp formula/tidy_test.cpp formula/vote_test.cpp)
 recto_tests(layout USES models SOURCES
   layout/classifier_test.cpp layout/fit_test.cpp layout/library_test.cpp layout/metrics_test.cpp
   layout/prepare_test.cpp)

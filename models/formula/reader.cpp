@@ -2,14 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 #include <optional>
 #include <span>
 #include <stdexcept>
 
 #include <nlohmann/json.hpp>
 
+#include "recto/io/resample.h"
 #include "recto/models/field.h"
 #include "recto/models/formula/grammar.h"
+#include "recto/models/formula/pieces.h"
 #include "recto/models/formula/prepare.h"
 #include "recto/models/formula/tidy.h"
 #include "recto/models/formula/vote.h"
@@ -22,9 +26,16 @@ namespace {
 constexpr int kPixelsPerToken = 24;
 constexpr int kSpareTokens = 16;
 // The network's slips depend on how the glyphs fall on its patches, so they differ with the size.
-constexpr std::array<double, kMostReadings> kZooms{1, 1.15, 0.9};
+constexpr std::array<double, kMostReadings - 1> kZooms{1.15, 0.9};
 // Enlarged, this is still within the limit on an image's size.
 constexpr int kMostPixelsReadAgain = 1 << 18;
+// Above this a formula is left whole, since its pieces lose their alignment.
+constexpr float kHopelessProbability = 0.005F;
+
+struct Reading {
+  std::vector<std::string> tokens;
+  float log_probability = 0;
+};
 
 struct Preparation {
   double glyph_height = 0;  // or zero, to pad alone
@@ -72,16 +83,64 @@ struct FormulaReader::Model {
     return prepared ? std::optional(std::move(prepared->image)) : std::nullopt;
   }
 
-  void read(Context& context, const Image& input, const FormulaOptions& options, Vote& vote) const {
+  void search(Context& context, const Image& input, const FormulaOptions& options,
+              Vote& vote) const {
     const int room = kSpareTokens + input.width * input.height / kPixelsPerToken;
     const int limit = std::min({options.max_tokens, room, kTokenLimit - 1});
     vote.add(network.read(context, input, {options.beam, limit + 1}, grammar.start().get()), limit);
   }
 
-  float confidence(const Vote& vote) const {
-    if (!vote.winner().ended) return 0;
+  Reading outcome(const Vote& vote) const {
+    Reading reading;
+    for (const int token : vote.winner().tokens) reading.tokens.push_back(vocabulary[token]);
     // Spaces of like width cannot be told apart, and a wrong one does no harm.
-    const float log_probability = vote.log_probability_without_spaces(grammar);
+    reading.log_probability = vote.winner().ended ? vote.log_probability_without_spaces(grammar)
+                                                  : -std::numeric_limits<float>::infinity();
+    return reading;
+  }
+
+  // Empty if the image has no ink.
+  std::optional<Reading> read(Context& context, const Image& image, const FormulaOptions& options,
+                              bool may_cut) const {
+    const std::optional<Image> input = prepare(image, options.raw);
+    if (!input) return std::nullopt;
+    Vote vote;
+    search(context, *input, options, vote);
+    const Reading first = outcome(vote);
+    if (options.readings == 1 || options.raw || preparation.glyph_height == 0) return first;
+
+    if (may_cut && math::exp(first.log_probability) < kHopelessProbability) {
+      std::optional<Reading> joined = read_in_pieces(context, *input, options, first);
+      if (joined) return joined;
+    }
+    if (input->box().area() > kMostPixelsReadAgain) return first;
+    for (const double zoom : std::span(kZooms).first(options.readings - 1)) {
+      if (vote.is_settled()) break;
+      if (const auto zoomed = prepare(image, false, zoom)) search(context, *zoomed, options, vote);
+    }
+    return outcome(vote);
+  }
+
+  // Empty unless that gives a likelier formula than `whole`.
+  std::optional<Reading> read_in_pieces(Context& context, const Image& input,
+                                        const FormulaOptions& options, const Reading& whole) const {
+    const std::vector<Piece> pieces = cut_into_pieces(input, preparation.glyph_height);
+    if (pieces.size() < 2) return std::nullopt;
+    std::vector<std::vector<std::string>> parts;
+    float log_probability = 0;
+    for (const Piece& piece : pieces) {
+      Reading part = read(context, crop(input, piece.box), options, false).value_or(Reading{});
+      parts.push_back(std::move(part.tokens));
+      log_probability += part.log_probability;
+      if (log_probability <= whole.log_probability) return std::nullopt;
+    }
+    Reading joined{join_pieces(pieces, parts), log_probability};
+    if (std::ssize(joined.tokens) > options.max_tokens) return std::nullopt;
+    return joined;
+  }
+
+  float confidence(float log_probability) const {
+    if (std::isinf(log_probability)) return 0;
     const float doubt = std::max(1 - math::exp(log_probability), 1e-6F);
     const float log_odds = log_probability - math::log(doubt);
     return math::sigmoid(calibration.slope * log_odds + calibration.bias);
@@ -104,20 +163,10 @@ FormulaResult FormulaReader::read(Context& context, const Image& image,
   if (options.readings < 1 || options.readings > kMostReadings) {
     throw std::runtime_error("readings must be from 1 to " + std::to_string(kMostReadings));
   }
-  Vote vote;
-  for (const double zoom : std::span(kZooms).first(options.readings)) {
-    const std::optional<Image> input = model_->prepare(image, options.raw, zoom);
-    if (!input) return {"", {}, 1};
-    model_->read(context, *input, options, vote);
-    const bool zooms = !options.raw && model_->preparation.glyph_height != 0;
-    if (!zooms || vote.is_settled() || input->width * input->height > kMostPixelsReadAgain) break;
-  }
-
-  FormulaResult result;
-  for (const int token : vote.winner().tokens) result.tokens.push_back(model_->vocabulary[token]);
-  result.latex = tidy_latex(result.tokens);
-  result.confidence = model_->confidence(vote);
-  return result;
+  const std::optional<Reading> reading = model_->read(context, image, options, true);
+  if (!reading) return {"", {}, 1};
+  return {tidy_latex(reading->tokens), reading->tokens,
+          model_->confidence(reading->log_probability)};
 }
 
 HvtTrace FormulaReader::trace(Context& context, const Image& image, bool raw, int steps) const {

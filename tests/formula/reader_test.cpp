@@ -51,6 +51,15 @@ TEST_CASE("One symbol, several lines and a very wide formula are read whole, and
   CHECK(std::ranges::count(read(sample_formula("wide")).latex, '+') == 13);
 }
 
+TEST_CASE("A display far larger than any in training is read whole, and once") {
+  const auto [rows, columns] = GENERATE(std::pair(9, 1), std::pair(1, 9));
+  const FormulaResult result = read(tiled(sample_formula("quadratic"), rows, columns));
+  CHECK(std::ranges::count(result.tokens, R"(\\)") == rows - 1);
+  for (const char* token : {"=", R"(\frac)", R"(\pm)", R"(\sqrt)", "4", "c"}) {
+    CHECK(std::ranges::count(result.tokens, token) == 9);
+  }
+}
+
 TEST_CASE("No ink gives no formula") {
   const FormulaResult result = read(Image::filled(300, 60, 255), {.raw = GENERATE(false, true)});
   CHECK(result.latex.empty());

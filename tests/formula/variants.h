@@ -33,6 +33,17 @@ inline Image with_margin(const Image& image, int margin, std::uint8_t value) {
   return wider;
 }
 
+// Copies in rows and columns, on white.
+inline Image tiled(const Image& grey, int rows, int columns) {
+  Image tiles = Image::filled(grey.width * columns, grey.height * rows, 255);
+  for (int y = 0; y < tiles.height; ++y) {
+    for (int x = 0; x < tiles.width; x += grey.width) {
+      std::copy_n(grey.row(y % grey.height), grey.width, tiles.row(y) + x);
+    }
+  }
+  return tiles;
+}
+
 inline Image zoomed(const Image& image, double factor) {
   return resample(image, image.box(), static_cast<int>(image.width * factor),
                   static_cast<int>(image.height * factor));

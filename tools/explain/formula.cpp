@@ -91,6 +91,11 @@ std::string formula_page(const Subject& subject, const FormulaReader& reader, Co
     return assemble_page("formula", {"symbols.js", "mathml.js", "player.js", "formula.js"}, subject,
                          std::move(data));
   }
+  if (options.readings > 1) {  // The result was joined from pieces, so no one pass gave it.
+    FormulaOptions once = options;
+    once.readings = 1;
+    return formula_page(subject, reader, context, once);
+  }
   throw std::runtime_error("the decoder never came to an end: there is no result to explain");
 }
 

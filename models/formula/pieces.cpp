@@ -1,0 +1,164 @@
+#include "recto/models/formula/pieces.h"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "recto/models/formula/blobs.h"
+#include "recto/models/formula/notation.h"
+
+namespace recto {
+namespace {
+
+// Lengths are in glyph heights.
+constexpr double kWidestPiece = 55;
+constexpr double kTallestWhole = 8;
+constexpr double kTallSymbol = 1.7;
+constexpr double kWideGap = 1.2;
+
+// Blobs with no blank row between them.
+struct Band {
+  Box box;
+  std::vector<Box> blobs;
+
+  void take(const Band& other) {
+    box = enclosing(box, other.box);
+    blobs.insert(blobs.end(), other.blobs.begin(), other.blobs.end());
+  }
+};
+
+std::vector<Band> find_bands(const Image& prepared) {
+  Image ink = prepared;
+  for (std::uint8_t& value : ink.pixels) value = 255 - value;
+  std::vector<Blob> blobs = find_blobs(ink);
+  std::ranges::stable_sort(blobs, {}, [](const Blob& blob) { return blob.box.top; });
+  std::vector<Band> bands;
+  for (const Blob& blob : blobs) {
+    if (bands.empty() || blob.box.top > bands.back().box.bottom) bands.push_back({blob.box, {}});
+    bands.back().take({blob.box, {blob.box}});
+  }
+  return bands;
+}
+
+// Numerators, denominators and limits lie over or under a bar or a large operator near them.
+bool hangs_on(const Band& band, const Band& line, double glyph) {
+  const int gap = std::max(band.box.top - line.box.bottom, line.box.top - band.box.bottom);
+  if (gap > glyph) return false;
+  if (band.box.height() < glyph / 2) return gap < glyph / 2;  // accents, or a bar itself
+  return std::ranges::all_of(band.blobs, [&](const Box& blob) {
+    return std::ranges::any_of(line.blobs, [&](const Box& holder) {
+      const bool is_tall = holder.height() > kTallSymbol * glyph;
+      if (!is_tall && holder.width() < 3 * holder.height()) return false;
+      const double slack = is_tall ? 1.5 * glyph : 0.2 * glyph;
+      return blob.left >= holder.left - slack && blob.right <= holder.right + slack;
+    });
+  });
+}
+
+std::vector<Band> join_into_lines(const std::vector<Band>& bands, double glyph) {
+  std::vector<Band> lines;
+  for (Band band : bands) {
+    while (!lines.empty() &&
+           (hangs_on(band, lines.back(), glyph) || hangs_on(lines.back(), band, glyph))) {
+      band.take(lines.back());
+      lines.pop_back();
+    }
+    lines.push_back(std::move(band));
+  }
+  return lines;
+}
+
+struct Gap {
+  bool is_outside_brackets;
+  int width;
+  std::size_t next_blob;
+};
+
+// The widest gap near the middle, if possible not within tall brackets, which may hold a matrix.
+// The blobs run from left to right.
+std::optional<Gap> best_gap(std::span<const Box> blobs, const Box& whole, double glyph) {
+  std::optional<Gap> best;
+  std::optional<Box> open_bracket;
+  int right = whole.left;
+  for (std::size_t i = 0; i < blobs.size(); ++i) {
+    const Box& blob = blobs[i];
+    const Gap gap{!open_bracket, blob.left - right, i};
+    const bool is_near_middle =
+        5 * std::min(right - whole.left, whole.right - blob.left) > whole.width();
+    if (gap.width > 0 && is_near_middle &&
+        (!best || std::pair(gap.is_outside_brackets, gap.width) >
+                      std::pair(best->is_outside_brackets, best->width))) {
+      best = gap;
+    }
+    right = std::max(right, blob.right);
+
+    const auto is_partner = [&](const Box& other) {
+      return std::abs(other.top - blob.top) + std::abs(other.bottom - blob.bottom) <= 2;
+    };
+    if (open_bracket && is_partner(*open_bracket)) {
+      open_bracket.reset();
+    } else if (!open_bracket && blob.height() > kTallSymbol * glyph &&
+               std::ranges::any_of(blobs.subspan(i + 1), is_partner)) {
+      open_bracket = blob;
+    }
+  }
+  return best;
+}
+
+void cut_line(std::span<const Box> blobs, Piece::Follows follows, double glyph,
+              std::vector<Piece>& pieces) {
+  Box box = blobs.front();
+  for (const Box& blob : blobs) box = enclosing(box, blob);
+  const std::optional<Gap> gap =
+      box.width() > kWidestPiece * glyph ? best_gap(blobs, box, glyph) : std::nullopt;
+  if (!gap) return pieces.push_back({box, follows});
+  cut_line(blobs.first(gap->next_blob), follows, glyph, pieces);
+  cut_line(blobs.subspan(gap->next_blob),
+           gap->width > kWideGap * glyph ? Piece::Follows::kWideGap : Piece::Follows::kNarrowGap,
+           glyph, pieces);
+}
+
+}  // namespace
+
+std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height) {
+  if (prepared.height <= kTallestWhole * glyph_height &&
+      prepared.width <= kWidestPiece * glyph_height) {
+    return {{prepared.box()}};
+  }
+  std::vector<Piece> pieces;
+  for (Band& line : join_into_lines(find_bands(prepared), glyph_height)) {
+    std::ranges::stable_sort(line.blobs, {}, &Box::left);
+    cut_line(line.blobs, Piece::Follows::kLineBreak, glyph_height, pieces);
+  }
+  // Strokes fade out just beyond the threshold of ink.
+  for (auto& [box, follows] : pieces) {
+    box = {std::max(box.left - 1, 0), std::max(box.top - 1, 0),
+           std::min(box.right + 1, prepared.width), std::min(box.bottom + 1, prepared.height)};
+  }
+  return pieces;
+}
+
+std::vector<std::string> join_pieces(std::span<const Piece> pieces,
+                                     std::span<const std::vector<std::string>> tokens) {
+  const bool has_lines =
+      std::ranges::count(pieces, Piece::Follows::kLineBreak, &Piece::follows) > 1;
+  std::vector<std::string> joined;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (pieces[i].follows == Piece::Follows::kWideGap) joined.emplace_back("\\quad");
+    if (pieces[i].follows == Piece::Follows::kLineBreak && has_lines) {
+      joined.emplace_back(i == 0 ? "\\begin{aligned}" : "\\\\");
+      joined.emplace_back("&");
+    }
+    // A script that starts a piece must not become a second one on the last piece's end.
+    if (!tokens[i].empty() && is_among(tokens[i].front(), "^ _")) {
+      joined.emplace_back("{");
+      joined.emplace_back("}");
+    }
+    joined.insert(joined.end(), tokens[i].begin(), tokens[i].end());
+  }
+  if (has_lines) joined.emplace_back("\\end{aligned}");
+  return joined;
+}
+
+}  // namespace recto

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "recto/io/image.h"
+
+namespace recto {
+
+struct Piece {
+  enum class Follows { kLineBreak, kWideGap, kNarrowGap };
+
+  Box box;
+  Follows follows = Follows::kLineBreak;
+};
+
+// Cuts a prepared formula that is larger than those in training into its lines, and long lines into
+// parts, in reading order. Cuts go through blank space only. A small formula is one piece.
+std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height);
+
+// One formula from each piece's tokens. Several lines are aligned on the left.
+std::vector<std::string> join_pieces(std::span<const Piece> pieces,
+                                     std::span<const std::vector<std::string>> tokens);
+
+}  // namespace recto
