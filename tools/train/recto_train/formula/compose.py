@@ -66,6 +66,12 @@ def fragment(body: list[Node], random: Random) -> list[Node]:
     return body[start : start + random.choice((1, 1, 1, 2, 2, 3, 4))]
 
 
+def lone_symbols() -> list[list[Node]]:
+    """Each letter and digit twice, and each sign once."""
+    names = [*_KIND_OF, *ascii_letters, *symbols.GREEK, *digits]
+    return [[Symbol(name)] for name in names]
+
+
 def chain(body: list[Node], random: Random) -> list[Node]:
     """A run of like terms, in which the decoder can keep its place only by position."""
     start = random.randrange(len(body))

@@ -51,6 +51,7 @@ KINDS = {
     "chains": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
     "words": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
     "handwritten": _Kind(["school_maths"], 1, 0),
+    "symbols": _Kind([], 4, 0),
 }
 # What a pen does not show.
 _PRINT_ONLY = re.compile(r"\\(?:left|right)(?![a-z])\.?|\\(?:bf|mathrm|mathbb|q?quad|[,:;! ])|~")
@@ -106,6 +107,8 @@ class Renderer:
                 for tree in trees[::2]:
                     varied = compose.with_rare_symbols(tree, random, random.choice((0, 0, 0.3)))
                     yield compose.fragment(varied, random)
+            case "symbols":
+                yield from compose.lone_symbols()
             case "chains":
                 yield from (compose.chain(tree, random) for tree in trees[::5])
             case "lines":
