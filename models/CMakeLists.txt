@@ -1,9 +1,10 @@
 recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   formula/metrics.cpp formula/notation.cpp formula/panel.cpp formula/pieces.cpp
   formula/prepare.cpp formula/reader.cpp formula/tidy.cpp formula/vote.cpp
-  layout/classes.cpp layout/classifier.cpp layout/fit.cpp layout/fit_plan.cpp layout/head.cpp
-  layout/ink.cpp layout/labelling_sheet.cpp layout/metrics.cpp layout/otsu.cpp layout/prepare.cpp
-  layout/suggest.cpp layout/summary.cpp
+  layout/backprop.cpp layout/classes.cpp layout/classifier.cpp layout/cross_validation.cpp
+  layout/fit.cpp layout/fit_plan.cpp layout/head.cpp layout/head_fit.cpp layout/ink.cpp
+  layout/labelling_sheet.cpp layout/learner.cpp layout/metrics.cpp layout/network_fit.cpp
+  layout/otsu.cpp layout/prepare.cpp layout/suggest.cpp layout/summary.cpp layout/views.cpp
   checkpoint.cpp field.cpp
   formula/backbone.cpp formula/beam_search.cpp formula/decoder.cpp formula/encoder.cpp
   formula/hvt.cpp formula/hvt_architecture.cpp formula/import.cpp

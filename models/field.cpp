@@ -71,6 +71,20 @@ double Field::real(int least, int most) const {
   return value_->get<double>();
 }
 
+std::vector<std::string> Field::strings(int fewest, int most) const {
+  for (const Field& item : list(fewest, most)) {
+    if (!item.value_->is_string()) item.must("be a string");
+  }
+  return value_->get<std::vector<std::string>>();
+}
+
+bool Field::flag(const std::string& name) const {
+  if (!has(name)) return false;
+  const Field member = (*this)[name];
+  if (!member.value_->is_boolean()) member.must("be true or false");
+  return member.value_->get<bool>();
+}
+
 Extent Field::extent(int least, int most) const {
   const std::vector<Field> sides = list(2, 2);
   return {sides[0].number(least, most), sides[1].number(least, most)};

@@ -29,6 +29,9 @@ class Field {
   int length(int fewest, int most) const;
   int number(int least, int most) const;
   double real(int least, int most) const;
+  std::vector<std::string> strings(int fewest, int most) const;
+  // The member `name`, which is false if it is missing.
+  bool flag(const std::string& name) const;
   // [height, width]
   Extent extent(int least, int most) const;
   // The same, or one number for both.

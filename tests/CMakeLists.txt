@@ -45,7 +45,7 @@ recto_tests(formula USES models SOURCES
   formula/pieces_test.cpp formula/tidy_test.cpp formula/vote_test.cpp)
 recto_tests(layout USES models SOURCES
   layout/classifier_test.cpp layout/fit_test.cpp layout/library_test.cpp layout/metrics_test.cpp
-  layout/prepare_test.cpp)
+  layout/network_fit_test.cpp layout/prepare_test.cpp)
 
 recto_tests(engine USES bench SOURCES
   bench/bench_test.cpp networks/beam_search_test.cpp networks/convnext_test.cpp

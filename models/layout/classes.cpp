@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
+#include <stdexcept>
 #include <string_view>
 
 namespace recto {
@@ -27,6 +29,11 @@ constexpr std::array<LayoutClass, 9> kLayoutClasses{{
 
 }  // namespace
 
+Reflections Reflections::none(std::size_t classes) {
+  const std::vector<std::optional<int>> unknown(classes);
+  return {unknown, unknown};
+}
+
 Reflections reflections_of(const std::vector<std::string>& labels) {
   const auto index_of = [&](std::optional<std::string_view> name) -> std::optional<int> {
     const auto found = std::ranges::find(labels, name);
@@ -37,14 +44,22 @@ Reflections reflections_of(const std::vector<std::string>& labels) {
   for (const std::string& label : labels) {
     const auto* known = std::ranges::find(kLayoutClasses, label, &LayoutClass::name);
     // Among other names, "C" or "L" may mean anything.
-    if (known == kLayoutClasses.end()) {
-      const std::vector<std::optional<int>> none(labels.size());
-      return {none, none};
-    }
+    if (known == kLayoutClasses.end()) return Reflections::none(labels.size());
     reflections.mirrored.push_back(index_of(known->mirrored));
     reflections.flipped.push_back(index_of(known->flipped));
   }
   return reflections;
+}
+
+ModelClasses ModelClasses::read(const Field& header) {
+  ModelClasses classes{header["labels"].strings(1, std::numeric_limits<int>::max()),
+                       header.flag(kMirrorAverageKey)};
+  if (classes.averages_with_mirror &&
+      std::ranges::count(reflections_of(classes.labels).mirrored, std::optional<int>{}) > 0) {
+    throw std::runtime_error(
+        "the model asks for \"average_with_mirror\", but its classes have no mirror images");
+  }
+  return classes;
 }
 
 std::vector<float> average_with_mirror(const std::vector<float>& upright,

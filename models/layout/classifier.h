@@ -20,13 +20,6 @@ struct LayoutResult {
   std::vector<float> probabilities;  // in the order of labels()
 };
 
-// A page as the network's last layer sees it, for refitting that layer.
-struct PageFeatures {
-  std::vector<float> upright;
-  std::vector<float> mirrored;  // left to right
-  std::vector<float> flipped;   // top to bottom
-};
-
 // Page in, layout class out. Immutable: workers share one, each with a Context of its own.
 //
 // With `raw`, the image goes to the network at its own size and in its own colours, normalised by
@@ -48,8 +41,6 @@ class LayoutClassifier {
 
   // "input" [H, W, 3], "features" [C] and "logits" [classes] of one pass over the page as given.
   NamedArrays trace(Context& context, const Image& page, bool raw = false) const;
-
-  PageFeatures features(Context& context, const Image& page) const;
 
  private:
   struct Model;

@@ -1,124 +1,151 @@
 #include "recto/models/layout/fit.h"
 
 #include <algorithm>
-#include <numeric>
+#include <stdexcept>
 
 #include <nlohmann/json.hpp>
 
-#include "recto/models/layout/classes.h"
+#include "recto/models/layout/views.h"
 
 namespace recto {
 namespace {
 
-constexpr int kFolds = 5;
-constexpr int kNoFold = -1;
-constexpr const char* kWeight = "head.fc.weight";
-constexpr const char* kBias = "head.fc.bias";
+// No other way is tried once the cross-validated accuracy is above this.
+constexpr double kGoodEnough = 0.95;
+// With fewer pages, cross-validation cannot tell whether training all layers helps.
+constexpr std::size_t kFewestPagesToTrain = 20;
+// They are all held in memory.
+constexpr std::size_t kMostPagesToTrain = 5000;
+
+FitLayers feasible(FitLayers layers, std::size_t pages) {
+  if (layers == FitLayers::kAll && pages > kMostPagesToTrain) {
+    throw std::runtime_error("all layers can be fitted on at most " +
+                             std::to_string(kMostPagesToTrain) + " pages, and the table has " +
+                             std::to_string(pages));
+  }
+  const bool suits = pages >= kFewestPagesToTrain && pages <= kMostPagesToTrain;
+  return layers == FitLayers::kAuto && !suits ? FitLayers::kHead : layers;
+}
+
+// A model's own preparation may remove just what a user's classes are about: a stain, a seal, a
+// torn corner. What is plain to the eye shows in a thumbnail.
+PagePreparation as_thumbnail(PagePreparation preparation) {
+  preparation.method = PagePreparation::Method::kColour;
+  preparation.width = 128;
+  preparation.height = 160;
+  return preparation;
+}
 
 LinearHead starting_head(const ModelFile& model, const FitPlan& plan) {
-  const int classes = static_cast<int>(plan.labels.size());
-  LinearHead head = LinearHead::zeros(classes, model.shape(kWeight).at(1));
-  if (plan.new_classes) return head;
-  head.weight.values = model.floats(kWeight, head.weight.shape);
-  head.bias.values = model.floats(kBias, head.bias.shape);
-  return head;
+  const LinearHead old = LinearHead::read(model);
+  if (!plan.new_classes) return old;
+  return LinearHead::zeros(static_cast<int>(plan.labels.size()), old.weight.shape[1]);
 }
 
-// Deals the pages of each class around the folds, so that every fold is like the whole.
-std::vector<int> deal_folds(const std::vector<int>& classes, int folds) {
-  std::vector<int> order(classes.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int page) { return classes[page]; });
-  std::vector<int> fold_of(classes.size());
-  for (std::size_t i = 0; i < order.size(); ++i) fold_of[order[i]] = static_cast<int>(i % folds);
-  return fold_of;
+NamedArrays with_tensors(const ModelFile& model, NamedArrays replacements) {
+  replacements.merge(model.all_floats());
+  return replacements;
 }
 
-class Fitting {
- public:
-  Fitting(const ModelFile& model, const FitPlan& plan, std::span<const PageFeatures> pages)
-      : plan_(plan),
-        pages_(pages),
-        start_(starting_head(model, plan)),
-        reflections_(reflections_of(plan.labels)),
-        averages_with_mirror_(!plan.new_classes && model.header().value(kMirrorAverageKey, false)),
-        folds_(std::min(kFolds, static_cast<int>(pages.size()))),
-        fold_of_(deal_folds(plan.classes, folds_)) {}
-
-  FitResult run() const {
-    std::vector<LinearHead> heads;
-    heads.reserve(folds_);
-    for (int fold = 0; fold < folds_; ++fold) heads.push_back(fit_without(fold));
-    FitResult result{fit_without(kNoFold), std::nullopt, score(heads), folds_};
-    if (!plan_.new_classes) result.before = score(std::vector(folds_, start_));
-    return result;
-  }
-
- private:
-  LinearHead fit_without(int fold) const {
-    std::vector<HeadExample> examples;
-    for (std::size_t i = 0; i < pages_.size(); ++i) {
-      if (fold_of_[i] == fold) continue;
-      const int label = plan_.classes[i];
-      examples.push_back({pages_[i].upright, label});
-      if (plan_.new_classes) continue;
-      if (const auto seen = reflections_.mirrored[label])
-        examples.push_back({pages_[i].mirrored, *seen});
-      if (const auto seen = reflections_.flipped[label])
-        examples.push_back({pages_[i].flipped, *seen});
-    }
-    return fit_head(start_, examples);
-  }
-
-  // Each page goes to the head of its fold.
-  LayoutScores score(const std::vector<LinearHead>& heads) const {
-    std::vector<LayoutOutcome> outcomes;
-    for (std::size_t i = 0; i < pages_.size(); ++i) {
-      const LinearHead& head = heads[fold_of_[i]];
-      std::vector<float> probabilities = head.probabilities(pages_[i].upright);
-      if (averages_with_mirror_) {
-        probabilities = average_with_mirror(probabilities, head.probabilities(pages_[i].mirrored),
-                                            reflections_);
-      }
-      const int best = likeliest(probabilities);
-      outcomes.push_back({plan_.classes[i], best, probabilities[best]});
-    }
-    return score_layouts(outcomes, static_cast<int>(plan_.labels.size()));
-  }
-
-  const FitPlan& plan_;
-  std::span<const PageFeatures> pages_;
-  LinearHead start_;
-  Reflections reflections_;
-  bool averages_with_mirror_;
-  int folds_;
-  std::vector<int> fold_of_;
-};
-
-Storage storage_of(const ModelFile& model) {
+Storage storage_for(const ModelFile& model, const FitAttempt& attempt) {
   const auto size = [](const StoredTensor& tensor) { return element_count(tensor.shape); };
-  return std::ranges::max_element(model.tensors(), {}, size)->storage;
+  const Storage old = std::ranges::max_element(model.tensors(), {}, size)->storage;
+  // Training moves a weight by about one step of int8.
+  return attempt.all_layers && old == Storage::kInt8 ? Storage::kFp16 : old;
 }
 
 }  // namespace
 
-FitResult fit_layout(const ModelFile& model, const FitPlan& plan,
-                     std::span<const PageFeatures> pages) {
-  return Fitting(model, plan, pages).run();
+LayoutFit::LayoutFit(const ModelFile& model, FitPlan plan, FitLayers layers,
+                     const FitMachine& machine)
+    : model_(model),
+      plan_(std::move(plan)),
+      layers_(feasible(layers, plan_.rows.size())),
+      machine_(machine),
+      network_(model, machine.backend) {
+  const std::size_t pages = plan_.rows.size();
+  const auto add_view = [&](const PagePreparation& preparation) {
+    views_.push_back({preparation, std::vector<Image>(layers_ == FitLayers::kHead ? 0 : pages),
+                      std::vector<PageFeatures>(pages)});
+  };
+  const auto own = PagePreparation::read(Field::header(model, "layout")["preparation"]);
+  add_view(own);
+  const bool may_choose = layers_ != FitLayers::kHead && pages >= kFewestPagesToTrain;
+  if (plan_.new_classes && may_choose && own.method != PagePreparation::Method::kColour) {
+    add_view(as_thumbnail(own));
+  }
+}
+
+DecodeOptions LayoutFit::decode_options() const {
+  DecodeOptions options = views_.front().preparation.decode_options();
+  options.grey = views_.back().preparation.decode_options().grey;
+  return options;
+}
+
+void LayoutFit::add_page(Context& context, std::size_t row, const Image& scan) {
+  const auto features_of = [&](const Array& input) {
+    return network_(context, input).features.values;
+  };
+  for (View& view : views_) {
+    Image image = prepare_page(scan, view.preparation).image;
+    const Array input = normalise_page(image, view.preparation);
+    if (!view.images.empty()) view.images[row] = std::move(image);
+    view.features[row].upright = features_of(input);
+    if (plan_.new_classes) continue;
+    view.features[row].mirrored = features_of(mirror(input));
+    view.features[row].flipped = features_of(flip(input));
+  }
+}
+
+FitResult LayoutFit::run(const std::function<void(const PagePreparation&)>& announce) const {
+  const LinearHead head = starting_head(model_, plan_);
+  FitResult result;
+  if (!plan_.new_classes) result.before = score_head(head, plan_, views_.front().features);
+
+  double best = -1;
+  const auto add = [&](FitAttempt attempt) {
+    // The network wins a tie: its last training goes further than that of its folds.
+    const double accuracy = attempt.fitted.cross_validated.accuracy;
+    if (accuracy > best || (accuracy == best && attempt.all_layers)) {
+      best = accuracy;
+      result.best = result.attempts.size();
+    }
+    result.attempts.push_back(std::move(attempt));
+  };
+  for (const View& view : views_) {
+    if (layers_ == FitLayers::kAll || best > kGoodEnough) break;
+    add({false, view.preparation, fit_last_layer(head, plan_, view.features)});
+  }
+  // The thumbnail first, since it takes a third of the time.
+  for (auto view = views_.rbegin(); view != views_.rend(); ++view) {
+    if (layers_ == FitLayers::kHead || best > kGoodEnough) break;
+    announce(view->preparation);
+    add({true, view->preparation, fit_all_layers(head, *view)});
+  }
+  return result;
+}
+
+Fitted LayoutFit::fit_all_layers(const LinearHead& head, const View& view) const {
+  ConvNextArchitecture architecture = read_convnext_architecture(model_);
+  architecture.classes = static_cast<int>(plan_.labels.size());
+  const auto input = [&](int page) { return normalise_page(view.images[page], view.preparation); };
+  return fit_network(architecture, with_tensors(model_, head.tensors()), plan_, input, machine_);
 }
 
 void write_fitted_model(const std::filesystem::path& path, const ModelFile& model,
-                        const FitPlan& plan, const FitResult& result) {
+                        const FitPlan& plan, const FitAttempt& attempt) {
   nlohmann::json header = model.header();
   header["labels"] = plan.labels;
-  if (plan.new_classes) header.erase(kMirrorAverageKey);
-  header["card"]["fits"].push_back({{"from_checksum", model.checksum()},
-                                    {"pages", plan.rows.size()},
-                                    {"cross_validated_accuracy", result.cross_validated.accuracy}});
-  NamedArrays tensors = model.all_floats();
-  tensors[kWeight] = result.head.weight;
-  tensors[kBias] = result.head.bias;
-  write_model_file(path, header, tensors, storage_of(model));
+  header["preparation"]["method"] = attempt.preparation.method_name();
+  header["preparation"]["size"] = {attempt.preparation.height, attempt.preparation.width};
+  if (!plan.averages_with_mirror) header.erase(kMirrorAverageKey);
+  header["card"]["fits"].push_back(
+      {{"from_checksum", model.checksum()},
+       {"pages", plan.rows.size()},
+       {"layers", attempt.all_layers ? "all" : "head"},
+       {"cross_validated_accuracy", attempt.fitted.cross_validated.accuracy}});
+  write_model_file(path, header, with_tensors(model, attempt.fitted.tensors),
+                   storage_for(model, attempt));
 }
 
 }  // namespace recto

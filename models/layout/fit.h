@@ -2,29 +2,65 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
 
-#include "recto/models/layout/classifier.h"
-#include "recto/models/layout/fit_plan.h"
-#include "recto/models/layout/head.h"
-#include "recto/models/layout/metrics.h"
+#include "recto/io/decode.h"
+#include "recto/models/layout/head_fit.h"
+#include "recto/models/layout/network_fit.h"
+#include "recto/models/layout/prepare.h"
 
 namespace recto {
 
-struct FitResult {
-  LinearHead head;                     // fitted on all the pages
-  std::optional<LayoutScores> before;  // of the model as it was, unless the classes are new
-  LayoutScores cross_validated;        // each page scored by a head fitted without it
-  int folds = 0;
+enum class FitLayers { kAuto, kHead, kAll };
+
+// One way of fitting that was tried.
+struct FitAttempt {
+  bool all_layers = false;
+  PagePreparation preparation;
+  Fitted fitted;
 };
 
-// Refits a model's last layer. `pages` are its features for the plan's rows. A reflected page is
-// learnt from as well where its class is certain.
-FitResult fit_layout(const ModelFile& model, const FitPlan& plan,
-                     std::span<const PageFeatures> pages);
+struct FitResult {
+  std::optional<LayoutScores> before;  // of the model as it was, unless the classes are new
+  std::vector<FitAttempt> attempts;    // in the order in which they were made
+  std::size_t best = 0;                // by cross-validated accuracy
+};
 
-// Writes `model` with the fitted head and classes, and a note of the fit in its card.
+// Adapts a layout model to the pages of a plan. It tries the cheap ways first and stops at one
+// that is right on nearly all pages.
+class LayoutFit {
+ public:
+  // The model must be one that a LayoutClassifier takes. The backend must outlive this object.
+  LayoutFit(const ModelFile& model, FitPlan plan, FitLayers layers, const FitMachine& machine);
+
+  const FitPlan& plan() const { return plan_; }
+  DecodeOptions decode_options() const;
+
+  // Takes the page of one of the plan's rows. Threads may do so at once for different rows.
+  void add_page(Context& context, std::size_t row, const Image& scan);
+
+  // Once every row has its page. `announce` is called before each attempt that takes long.
+  FitResult run(const std::function<void(const PagePreparation&)>& announce) const;
+
+ private:
+  // The labelled pages after one preparation.
+  struct View {
+    PagePreparation preparation;
+    std::vector<Image> images;  // empty if only the head is fitted
+    std::vector<PageFeatures> features;
+  };
+
+  Fitted fit_all_layers(const LinearHead& head, const View& view) const;
+
+  ModelFile model_;
+  FitPlan plan_;
+  FitLayers layers_;
+  FitMachine machine_;
+  ConvNext network_;
+  std::vector<View> views_;  // the model's own comes first
+};
+
+// Writes `model` as the attempt changes it, with the plan's classes and a note in its card.
 void write_fitted_model(const std::filesystem::path& path, const ModelFile& model,
-                        const FitPlan& plan, const FitResult& result);
+                        const FitPlan& plan, const FitAttempt& attempt);
 
 }  // namespace recto

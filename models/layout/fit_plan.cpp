@@ -43,14 +43,18 @@ void check_new_classes(const std::filesystem::path& table, const FitPlan& plan) 
 
 }  // namespace
 
-FitPlan plan_fit(const std::filesystem::path& table, const std::vector<std::string>& model_labels,
-                 bool new_classes) {
-  const std::vector<LabelRow> rows = read_label_table(table, LabelKind::kClass, model_labels);
+Reflections FitPlan::reflections() const {
+  return new_classes ? Reflections::none(labels.size()) : reflections_of(labels);
+}
+
+FitPlan plan_fit(const std::filesystem::path& table, const ModelClasses& model, bool new_classes) {
+  const std::vector<LabelRow> rows = read_label_table(table, LabelKind::kClass, model.labels);
   FitPlan plan;
   plan.new_classes = new_classes || std::ranges::none_of(rows, [&](const LabelRow& row) {
-                       return find_class(model_labels, row.label).has_value();
+                       return find_class(model.labels, row.label).has_value();
                      });
-  plan.labels = plan.new_classes ? classes_in(rows) : model_labels;
+  plan.labels = plan.new_classes ? classes_in(rows) : model.labels;
+  plan.averages_with_mirror = model.averages_with_mirror && !plan.new_classes;
 
   std::map<PageKey, std::size_t> places;
   for (const LabelRow& row : rows) {

@@ -9,6 +9,9 @@
 namespace recto {
 namespace {
 
+constexpr const char* kWeight = "head.fc.weight";
+constexpr const char* kBias = "head.fc.bias";
+
 constexpr int kSteps = 400;
 // Against the loss summed over the examples, with features of unit mean square length.
 constexpr float kPenalty = 0.05F;
@@ -94,6 +97,15 @@ std::vector<float> fit_correction(const LinearHead& start, std::span<const HeadE
 LinearHead LinearHead::zeros(int classes, int features) {
   return {{{classes, features}, std::vector<float>(static_cast<std::size_t>(classes) * features)},
           {{classes}, std::vector<float>(classes)}};
+}
+
+LinearHead LinearHead::read(const ModelFile& model) {
+  const Extents& shape = model.shape(kWeight);
+  return {{shape, model.floats(kWeight, shape)}, {{shape[0]}, model.floats(kBias, {shape[0]})}};
+}
+
+NamedArrays LinearHead::tensors() const {
+  return {{kWeight, weight}, {kBias, bias}};
 }
 
 std::vector<float> LinearHead::logits(std::span<const float> features) const {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "recto/io/array.h"
+#include "recto/io/model_file.h"
 
 namespace recto {
 
@@ -13,6 +14,10 @@ struct LinearHead {
   Array bias;    // [classes]
 
   static LinearHead zeros(int classes, int features);
+  static LinearHead read(const ModelFile& model);
+
+  // By their names in a model.
+  NamedArrays tensors() const;
 
   std::vector<float> logits(std::span<const float> features) const;
   std::vector<float> probabilities(std::span<const float> features) const;

@@ -105,6 +105,10 @@ PreparedPage prepare_ink(Image grey, int width, int height) {
            share(area.bottom, ink.height)}};
 }
 
+std::vector<std::string> method_names() {
+  return {"otsu", "ink", "colour"};
+}
+
 std::array<float, 3> for_each_channel(const Field& field, int least, int most) {
   std::array<float, 3> values{};
   std::ranges::transform(field.list(3, 3), values.begin(),
@@ -117,7 +121,7 @@ std::array<float, 3> for_each_channel(const Field& field, int least, int most) {
 PagePreparation PagePreparation::read(const Field& settings) {
   const Extent size = settings["size"].square_or_extent(kSmallestSide, kLargestSide);
   const PagePreparation preparation{
-      .method = static_cast<Method>(settings["method"].choice({"otsu", "ink"})),
+      .method = static_cast<Method>(settings["method"].choice(method_names())),
       .width = size.width,
       .height = size.height,
       .mean = for_each_channel(settings["mean"], 0, 1),
@@ -127,7 +131,20 @@ PagePreparation PagePreparation::read(const Field& settings) {
   return preparation;
 }
 
+std::string PagePreparation::method_name() const {
+  return method_names()[static_cast<int>(method)];
+}
+
+DecodeOptions PagePreparation::decode_options() const {
+  // Halving may leave a quarter of this, which is still the working size.
+  const std::int64_t side = std::max({kPageWorkingSide, width, height});
+  return {.grey = method != Method::kColour, .max_pixels = 4 * side * side};
+}
+
 PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation) {
+  if (preparation.method == PagePreparation::Method::kColour) {
+    return {resample(to_rgb(scan), scan.box(), preparation.width, preparation.height)};
+  }
   Image grey = has_light_ink(scan) ? alpha_as_ink(scan) : to_grey(scan);
   if (preparation.method == PagePreparation::Method::kInk) {
     return prepare_ink(std::move(grey), preparation.width, preparation.height);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <string>
 
 #include "recto/io/array.h"
+#include "recto/io/decode.h"
 #include "recto/io/image.h"
 #include "recto/models/field.h"
 
@@ -19,6 +21,8 @@ struct PagePreparation {
     // The written area alone, on even paper. The channels are the ink, the ink smeared down the
     // page and the ink smeared across it. The smears keep separators thinner than a pixel white.
     kInk,
+    // The whole scan in its own colours, and only scaled.
+    kColour,
   };
 
   Method method = Method::kOtsu;
@@ -28,6 +32,10 @@ struct PagePreparation {
   std::array<float, 3> deviation{1, 1, 1};
 
   static PagePreparation read(const Field& settings);
+
+  std::string method_name() const;
+  // The least that a decoder must hand over.
+  DecodeOptions decode_options() const;
 };
 
 struct PreparedPage {

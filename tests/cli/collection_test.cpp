@@ -27,6 +27,13 @@ TEST_CASE("fit replaces the classes, gives the same file on any threads, and rep
   CHECK_THAT(shell.run("recto fit own.csv -o own.recto").err, mentions("--force"));
 }
 
+TEST_CASE("fit says which layers it fitted, and looks for the output's folder first") {
+  const Shell shell;
+  const std::string fit = "recto fit samples/pages/labels.tsv --layers head --json -o ";
+  CHECK(json::parse(shell.output_of(fit + "m")).at("layers") == "head");
+  CHECK_THAT(shell.run(fit + "nowhere/m").err, mentions("there is no folder"));
+}
+
 TEST_CASE("fit writes nothing if a labelled page cannot be read") {
   const Shell shell;
   write_file(shell / "labels.tsv", "book/C.jpg\tC\ncut.jpg\tL\nbook/U.jpg#page=2\tU\n");

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <nlohmann/json.hpp>
+
 #include "pages.h"
 #include "recto/io/label_table.h"
 #include "recto/io/resample.h"
@@ -68,10 +70,22 @@ TEST_CASE_METHOD(Shipped, "A trace shows the prepared page, or with raw the imag
   const NamedArrays prepared = classifier.trace(context, page);
   CHECK(prepared.at("input").shape == Extents{288, 224, 3});
   CHECK(prepared.at("logits").shape == Extents{9});
-  CHECK(prepared.at("features").values == classifier.features(context, page).upright);
+  CHECK(prepared.at("features").shape == Extents{320});
   CHECK(classifier.trace(context, page, true).at("input").shape == Extents{64, 40, 3});
   CHECK_THROWS_WITH(classifier.classify(context, Image::filled(5000, 4000, 0), true),
                     mentions("4096"));
+}
+
+TEST_CASE("A fault in a header's classes is named") {
+  const auto read = [](const char* text) {
+    return ModelClasses::read(Field(nlohmann::json::parse(text)));
+  };
+  CHECK_FALSE(read(R"({"labels": ["a"]})").averages_with_mirror);
+  CHECK_THROWS_WITH(read(R"({"labels": ["a", 2]})"), mentions("labels[1] must be a string"));
+  CHECK_THROWS_WITH(read(R"({"labels": ["O"], "average_with_mirror": 1})"),
+                    mentions("average_with_mirror must be true or false"));
+  CHECK_THROWS_WITH(read(R"({"labels": ["C"], "average_with_mirror": true})"),
+                    mentions("no mirror images"));
 }
 
 TEST_CASE("Reflections are known for the layout classes alone") {

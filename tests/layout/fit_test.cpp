@@ -23,6 +23,10 @@ ModelFile biased_model() {
       Storage::kFp32));
 }
 
+LinearHead head_of(const Fitted& fitted) {
+  return {fitted.tensors.at("head.fc.weight"), fitted.tensors.at("head.fc.bias")};
+}
+
 // Noise, with feature `axis` raised by `signal`.
 std::vector<float> features(std::minstd_rand& chance, int axis, float signal) {
   std::vector<float> values(kFeatures);
@@ -37,7 +41,7 @@ struct Table {
   FitPlan plan(const std::string& text, bool new_classes = false) const {
     for (const char* name : {"a.png", "b.png", "c.png", "d.png"}) write_file(folder / name, "");
     write_file(folder / "labels.csv", text);
-    return plan_fit(folder / "labels.csv", kLabels, new_classes);
+    return plan_fit(folder / "labels.csv", {kLabels, true}, new_classes);
   }
 };
 
@@ -46,6 +50,7 @@ struct Table {
 TEST_CASE_METHOD(Table, "A table in the model's classes keeps them, in any letter case") {
   const FitPlan kept = plan("Page;Class\na.png;y\n\nb.png;c-MIRROR\n./a.png;Y\n");
   CHECK_FALSE(kept.new_classes);
+  CHECK(kept.averages_with_mirror);
   CHECK(kept.labels == kLabels);
   CHECK(kept.classes == std::vector{2, 1});
 }
@@ -56,6 +61,7 @@ TEST_CASE_METHOD(Table, "Wholly new names replace the classes, and mixed ones do
   CHECK(own.labels == std::vector<std::string>{"plain", "stamp"});
   CHECK(own.classes == std::vector{1, 0, 1, 0});
   CHECK(plan("a.png,Y\nb.png,map\nc.png,Y\nd.png,map\n", true).labels.size() == 2);
+  CHECK_FALSE(plan("a.png,O\nb.png,O\nc.png,Y\nd.png,Y\n", true).reflections().mirrored[0]);
 }
 
 TEST_CASE_METHOD(Table, "A fault in the table is reported with its row") {
@@ -76,7 +82,10 @@ TEST_CASE_METHOD(Table, "Rows may name the pages of one file") {
 
 TEST_CASE("Fitting corrects a head, and learns the mirrored class from reflections") {
   std::minstd_rand chance;
-  FitPlan plan{.labels = kLabels, .rows = std::vector<LabelRow>(20), .classes = {}};
+  FitPlan plan{.labels = kLabels,
+               .rows = std::vector<LabelRow>(20),
+               .classes = {},
+               .averages_with_mirror = true};
   std::vector<PageFeatures> pages;
   for (int i = 0; i < 10; ++i) {
     pages.push_back({features(chance, 0, 3), features(chance, 1, 3), features(chance, 0, 3)});
@@ -84,10 +93,11 @@ TEST_CASE("Fitting corrects a head, and learns the mirrored class from reflectio
     pages.push_back({features(chance, 2, 3), features(chance, 2, 3), features(chance, 1, 3)});
     plan.classes.insert(plan.classes.end(), {0, 2});
   }
-  const FitResult result = fit_layout(biased_model(), plan, pages);
-  CHECK(result.before.value().accuracy == 0.5);
+  const LinearHead start = LinearHead::read(biased_model());
+  const Fitted result = fit_last_layer(start, plan, pages);
+  CHECK(score_head(start, plan, pages).accuracy == 0.5);
   CHECK(result.cross_validated.accuracy == 1);
-  CHECK(result.head.probabilities(features(chance, 1, 3))[1] > 0.95);
+  CHECK(head_of(result).probabilities(features(chance, 1, 3))[1] > 0.95);
 }
 
 TEST_CASE("Cross-validation does not credit a head for noise that it has learnt by heart") {
@@ -99,17 +109,16 @@ TEST_CASE("Cross-validation does not credit a head for noise that it has learnt 
     plan.classes.push_back(i % 2);
   }
   const ModelFile model = biased_model();
-  const FitResult result = fit_layout(model, plan, pages);
-  for (int i = 0; i < 20; ++i) CHECK(likeliest(result.head.logits(pages[i].upright)) == i % 2);
+  const Fitted result = fit_last_layer(LinearHead::zeros(2, kFeatures), plan, pages);
+  for (int i = 0; i < 20; ++i) CHECK(likeliest(head_of(result).logits(pages[i].upright)) == i % 2);
   CHECK(result.cross_validated.accuracy < 0.8);
-  CHECK_FALSE(result.before);
 
   const TemporaryFolder folder;
-  write_fitted_model(folder / "fitted.recto", model, plan, result);
+  write_fitted_model(folder / "fitted.recto", model, plan, {false, {}, result});
   const ModelFile fitted = ModelFile::open(folder / "fitted.recto");
   CHECK(fitted.header().at("labels").get<std::vector<std::string>>() == plan.labels);
   CHECK_FALSE(fitted.header().contains(kMirrorAverageKey));
-  CHECK(fitted.floats("head.fc.weight", {2, kFeatures}) == result.head.weight.values);
+  CHECK(fitted.floats("head.fc.weight", {2, kFeatures}) == head_of(result).weight.values);
 }
 
 TEST_CASE("Copies of one page under two classes give even odds") {

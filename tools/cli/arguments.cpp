@@ -201,7 +201,8 @@ void add_layout(Program& program) {
 void add_fit(Program& program) {
   auto [parser, command] = program.add<FitCommand>(
       "fit", "Adapt the layout model to a collection",
-      "Refits the model's last layer. Some 40 labelled pages are a good start.\n\n"
+      "Refits the model's last layer, and all layers if that leaves errors. Some 40 labelled\n"
+      "pages are a good start.\n\n"
       "Example:\n"
       "  recto fit labels.tsv -o mine.recto\n"
       "  recto layout scans/ --model mine.recto");
@@ -209,6 +210,8 @@ void add_fit(Program& program) {
            "A table: a file's name, relative to the table, and its class")
       ->required();
   add_text(parser, "-o,--output", command.output, "FILE", "The .recto file to write")->required();
+  add_choice(parser, "--layers", command.layers, {"auto", "head", "all"},
+             "Fit the last layer, in seconds, or all, in minutes; auto tries them in turn");
   parser.add_flag("--new-classes", command.new_classes,
                   "Replace the model's classes even if the table has some of their names");
   parser.add_flag("--force", command.force, "Replace FILE if it exists");

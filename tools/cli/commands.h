@@ -34,6 +34,7 @@ struct FitCommand {
   EngineOptions engine;
   std::string table;
   std::string output;
+  std::string layers = "auto";
   bool new_classes = false;
   bool force = false;
   bool json = false;

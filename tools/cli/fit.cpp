@@ -2,37 +2,52 @@
 
 #include "commands.h"
 #include "engine.h"
+#include "recto/models/layout/classifier.h"
 #include "report.h"
 
 namespace recto::cli {
 namespace {
 
+FitLayers parse_layers(const std::string& name) {
+  if (name == "auto") return FitLayers::kAuto;
+  return name == "head" ? FitLayers::kHead : FitLayers::kAll;
+}
+
 // A page that cannot be read stops the fit: a model fitted on fewer labels would hide it.
-std::vector<PageFeatures> features_of(const Engine& engine, const LayoutClassifier& classifier,
-                                      const std::string& table, const FitPlan& plan) {
-  std::vector<PageFeatures> pages(plan.rows.size());
+void add_pages(const Engine& engine, const std::string& table, LayoutFit& fit) {
+  const std::vector<LabelRow>& rows = fit.plan().rows;
   const auto read = [&](Context& context, const Page& page, const Image& image) -> Delivery {
-    pages[page.file_index] = classifier.features(context, image);
+    fit.add_page(context, page.file_index, image);
     return [] {};
   };
   const auto fail = [&](const Page& page, const std::string& cause) {
-    complain_of_row(table, plan.rows[page.file_index], cause);
+    complain_of_row(table, rows[page.file_index], cause);
   };
-  if (engine.for_each_page(pages_of(plan.rows), {classifier.decode_options(), read, fail}) > 0) {
+  if (engine.for_each_page(pages_of(rows), {fit.decode_options(), read, fail}) > 0) {
     throw std::runtime_error("no model was written: correct or remove those rows");
   }
-  return pages;
+}
+
+Report report_of(const FitAttempt& attempt) {
+  const Fitted& fitted = attempt.fitted;
+  return {{"layers", attempt.all_layers ? "all" : "head"},
+          {"preparation", attempt.preparation.method_name()},
+          {"cross_validated_accuracy", fitted.cross_validated.accuracy},
+          {"cross_validated_macro_f1", fitted.cross_validated.macro_f1},
+          {"folds", fitted.folds}};
 }
 
 Report report_of(const FitPlan& plan, const FitResult& result) {
+  const FitAttempt& best = result.attempts[result.best];
   Report report{{"pages", plan.rows.size()}, {"new_classes", plan.new_classes}};
   for (std::size_t label = 0; label < plan.labels.size(); ++label) {
-    report["pages_by_class"][plan.labels[label]] = result.cross_validated.classes[label].pages;
+    report["pages_by_class"][plan.labels[label]] = best.fitted.cross_validated.classes[label].pages;
   }
   if (result.before) report["accuracy_before"] = result.before->accuracy;
-  report["cross_validated_accuracy"] = result.cross_validated.accuracy;
-  report["cross_validated_macro_f1"] = result.cross_validated.macro_f1;
-  report["folds"] = result.folds;
+  report.update(report_of(best));
+  for (const FitAttempt& attempt : result.attempts) {
+    if (&attempt != &best) report["also_tried"].push_back(report_of(attempt));
+  }
   return report;
 }
 
@@ -40,14 +55,26 @@ Report report_of(const FitPlan& plan, const FitResult& result) {
 
 int run(const FitCommand& command) {
   refuse_to_replace(command.output, command.force);
+  // Before the fit, which may take minutes.
+  const auto folder = std::filesystem::absolute(command.output).parent_path();
+  if (!std::filesystem::is_directory(folder)) {
+    throw std::runtime_error(command.output + ": there is no folder " + folder.string());
+  }
   const Engine engine(command.engine, "layout");
-  const auto classifier = engine.load<LayoutClassifier>();
-  const FitPlan plan = plan_fit(command.table, classifier.labels(), command.new_classes);
-  const FitResult result =
-      fit_layout(engine.file(), plan, features_of(engine, classifier, command.table, plan));
-  write_fitted_model(command.output, engine.file(), plan, result);
+  engine.load<LayoutClassifier>();  // only to name the file if it is not a sound model
+  const FitPlan plan = plan_fit(command.table, ModelClasses::read(Field(engine.file().header())),
+                                command.new_classes);
+  LayoutFit fit(engine.file(), plan, parse_layers(command.layers),
+                {engine.backend(), parse_isa(command.engine.isa), command.engine.threads});
+  add_pages(engine, command.table, fit);
+  const FitResult result = fit.run([](const PagePreparation& preparation) {
+    complain("training all layers on the \"" + preparation.method_name() +
+             "\" preparation, which can take minutes");
+  });
+  const FitAttempt& best = result.attempts[result.best];
+  write_fitted_model(command.output, engine.file(), plan, best);
   print_report(report_of(plan, result), command.json);
-  if (result.before && result.cross_validated.accuracy < result.before->accuracy) {
+  if (result.before && best.fitted.cross_validated.accuracy < result.before->accuracy) {
     complain("the fitted model did worse on these pages than the one it started from");
   }
   return kAllRead;
