@@ -12,22 +12,24 @@ from recto_train.layout.pages.basics import Dice, Pixels
 _WHITE = (255, 255, 255)
 
 
+def mirror(sample: Sample) -> Sample:
+    labels = mirrored(sample.label), mirrored(sample.flipped_label)
+    return Sample(cv2.flip(sample.image, 1), cv2.flip(sample.regions, 1), *labels, sample.traits)
+
+
+def turn_over(sample: Sample) -> Sample:
+    labels = sample.flipped_label, sample.label
+    return Sample(cv2.flip(sample.image, 0), cv2.flip(sample.regions, 0), *labels, sample.traits)
+
+
 def reflect(dice: Dice, sample: Sample) -> Sample:
     """Turning a page over is rarer than mirroring it, since running heads then lie at its foot."""
     if dice.chance(0.5):
-        labels = mirrored(sample.label), mirrored(sample.flipped_label)
-        sample = Sample(
-            cv2.flip(sample.image, 1), cv2.flip(sample.regions, 1), *labels, sample.traits
-        )
-    if dice.chance(0.3):
-        labels = sample.flipped_label, sample.label
-        sample = Sample(
-            cv2.flip(sample.image, 0), cv2.flip(sample.regions, 0), *labels, sample.traits
-        )
-    return sample
+        sample = mirror(sample)
+    return turn_over(sample) if dice.chance(0.3) else sample
 
 
-def mask_text(image: Pixels, length: float = 12, threshold: float = 0.9) -> Pixels:
+def mask_text(image: Pixels, length: float = 8, threshold: float = 0.8) -> Pixels:
     """The paper's narrow anisotropic Gaussian masking.
 
     Long white runs answer strongly to a Gaussian that is `length` long and 1 wide, lying or

@@ -7,6 +7,7 @@ import argparse
 import csv
 import itertools
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -19,10 +20,11 @@ from PIL import Image, ImageOps
 from recto_train.layout import generate, trials
 from recto_train.layout.labels import mirrored
 
+REAL_TABLE_HELP = "a table with file, label and confidence columns"
+
 _GENERATED_PAGES = 900
 _FIT_LABELS = 40
-_FIT_ROUNDS = 3
-_FIT_TEST_PAGES = 180
+_FIT_TEST_PAGES = 120
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,13 @@ class Program:
         return [json.loads(line) for line in output.splitlines()]
 
 
-def write_collection(folder: Path, pages: Iterable[tuple[Image.Image, str]]) -> Path:
+def write_collection(folder: Path, pages: Iterable[trials.Labelled]) -> Path:
     """Returns the table of labels."""
     folder.mkdir()
     with (folder / "labels.tsv").open("w") as table:
         for index, (image, label) in enumerate(pages):
-            image.convert("L").save(folder / f"{index:05}.pgm")
-            table.write(f"{index:05}.pgm\t{label}\n")
+            image.save(folder / f"{index:05}.pnm")
+            table.write(f"{index:05}.pnm\t{label}\n")
     return folder / "labels.tsv"
 
 
@@ -60,7 +62,8 @@ def measure_real(recto: Program, table: Path, certainty: str, scratch: Path) -> 
     files = [table.parent / row["file"] for row in rows]
     labels = [row["label"] for row in rows] + [mirrored(row["label"]) for row in rows]
     write_collection(
-        scratch / certainty, ((ImageOps.mirror(Image.open(file)), "") for file in files)
+        scratch / certainty,
+        ((ImageOps.mirror(Image.open(file).convert("L")), "") for file in files),
     )
     records = recto("layout", *files, scratch / certainty)
     pairs = list(zip(labels, (record["label"] for record in records), strict=True))
@@ -86,38 +89,54 @@ def measure_generated(recto: Program, name: str, options: list[str], scratch: Pa
           f"macro-F1 {scores['macro_f1']:.3f}")  # fmt: skip
 
 
-def measure_fit(recto: Program, name: str, scratch: Path) -> None:
-    """Fits on separate sets of labels, and scores each result on the same other pages."""
-    pages = trials.COLLECTIONS[name]()
-    test = write_collection(scratch / name, itertools.islice(pages, _FIT_TEST_PAGES))
-    models = []
-    for turn in range(_FIT_ROUNDS):
-        table = write_collection(scratch / f"{name} {turn}", itertools.islice(pages, _FIT_LABELS))
-        models.append(table.with_name("fitted.recto"))
-        (fit,) = recto("fit", table, "-o", models[-1])
+def measure_fit(recto: Program, name: str, pages: list[trials.Labelled], scratch: Path) -> None:
+    """Fits on the first pages of a collection, and scores the result on the rest."""
+    altered = trials.collection(name, pages)
+    table = write_collection(scratch / "labelled", itertools.islice(altered, _FIT_LABELS))
+    test = write_collection(scratch / "test", altered)
 
-    def accuracy(model: Path) -> str:
-        return f"{Program(recto.path, model)('eval', 'layout', test)[0]['accuracy']:.1%}"
+    def errors(model: Path) -> int:
+        (scores,) = Program(recto.path, model)("eval", "layout", test)
+        return round(float(scores["pages"] * (1 - scores["accuracy"])))
 
-    before = "" if fit["new_classes"] else f"{accuracy(recto.model)} before, then "
-    print(f"fit, {name}, {_FIT_TEST_PAGES} pages: {before}{', '.join(map(accuracy, models))}")
+    recto("fit", table, "-o", scratch / "head.recto", "--layers", "head")
+    started = os.times().children_user
+    (fit,) = recto("fit", table, "-o", scratch / "auto.recto")
+    seconds = os.times().children_user - started
+    before = "" if fit["new_classes"] else f"{errors(recto.model)} before, "
+    print(
+        f"fit, {name}, errors in {_FIT_TEST_PAGES} pages: {before}"
+        f"{errors(scratch / 'head.recto')} with the head, "
+        f"{errors(scratch / 'auto.recto')} by default ({fit['layers']}, {fit['preparation']}, "
+        f"cross-validated {fit['cross_validated_accuracy']:.1%}, {seconds:.0f} s)",
+        flush=True,
+    )
 
 
 def main() -> None:
+    parts = ["generated", *trials.STYLES, *trials.MARKS]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--recto", type=Path, default=Path("build/recto"))
-    parser.add_argument("--model", type=Path, default=Path("models/weights/layout.recto"))
-    parser.add_argument("--real", type=Path, help="a table with file, label and confidence columns")
+    add = parser.add_argument
+    add("--recto", type=Path, default=Path("build/recto"))
+    add("--model", type=Path, default=Path("models/weights/layout.recto"))
+    add("--real", type=Path, help=REAL_TABLE_HELP)
+    add("--only", nargs="*", choices=parts, default=parts, help="besides the real pages")
+    add("--seed", type=int, default=0, help="of the pages for fit")
     settings = parser.parse_args()
     recto = Program(settings.recto, settings.model)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         for certainty in ("sure", "unsure") if settings.real else ():
             measure_real(recto, settings.real, certainty, scratch)
-        measure_generated(recto, "training fonts and styles", [], scratch)
-        measure_generated(recto, "held-out fonts and styles", ["--held-out"], scratch)
-        for name in trials.COLLECTIONS:
-            measure_fit(recto, name, scratch)
+        if "generated" in settings.only:
+            measure_generated(recto, "training fonts and styles", [], scratch)
+            measure_generated(recto, "held-out fonts and styles", ["--held-out"], scratch)
+    count = _FIT_LABELS + _FIT_TEST_PAGES
+    pages = list(itertools.islice(trials.unadorned_pages(settings.seed), count))
+    for name in settings.only:
+        if name != "generated":
+            with tempfile.TemporaryDirectory() as folder:
+                measure_fit(recto, name, pages, Path(folder))
 
 
 if __name__ == "__main__":

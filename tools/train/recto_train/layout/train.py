@@ -34,10 +34,12 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter
     )
     add = parser.add_argument
-    add("folder", type=Path, help="for the checkpoint, the cached pages and the result")
+    add("folder", type=Path, help="for the checkpoint and the result")
+    add("--pages", type=Path, help="where to cache the generated pages, if not in the folder")
     add("--start", type=Path, help="go on from this .recto file instead of from ImageNet weights")
     add("--backbone", choices=network.BACKBONES, default="atto", help="without --start")
     add("--preparation", choices=PREPARATIONS, default="ink", help="without --start")
+    add("--size", type=int, nargs=2, metavar=("HEIGHT", "WIDTH"), help="if not the preparation's")
     add("--shards", type=int, nargs=2, default=[0, 60], metavar=("FIRST", "END"),
         help=f"which pages to train on, in shards of {SHARD_PAGES}")  # fmt: skip
     add("--head-steps", type=int, default=30, help="steps that train the heads alone")
@@ -45,6 +47,7 @@ def parse_arguments(arguments: list[str] | None) -> argparse.Namespace:
     add("--batch", type=int, default=16, help="pages in a step")
     add("--rate", type=float, default=1e-3, help="the whole network's highest learning rate")
     add("--head-rate", type=float, default=3e-3, help="the learning rate of the heads alone")
+    add("--muon", action=argparse.BooleanOptionalAction, default=True, help="or else AdamW alone")
     add("--masking", type=float, default=0, help="the share of pages given the paper's masking")
     add("--reflections", action=argparse.BooleanOptionalAction, default=True, help="flip pages")
     add("--jitter", action=argparse.BooleanOptionalAction, default=True, help="vary crop and ink")
@@ -61,10 +64,10 @@ class Trainer:
         self.network, self.header = _starting_point(settings)
         use_quick_depthwise(self.network)
         self.network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.optimisers = _optimisers(self.network)
-        self.samples = load_shards(
-            settings.folder / "pages", range(*settings.shards), self.header["preparation"]
-        )
+        self.optimisers = _optimisers(self.network, settings.muon)
+        settings.folder.mkdir(parents=True, exist_ok=True)
+        cache = settings.pages or settings.folder / "pages"
+        self.samples = load_shards(cache, range(*settings.shards), self.header["preparation"])
         self.step = 0
         self.last_step = settings.head_steps + settings.steps
 
@@ -72,7 +75,7 @@ class Trainer:
         checkpoint = self.settings.folder / "checkpoint.pt"
         if checkpoint.exists():
             self._resume(checkpoint)
-        saved, figures = time.monotonic(), []
+        saved, figures = time.process_time(), []
         while self.step < self.last_step:
             figures.append(self.train_step())
             if self.step % _REPORT_STEPS == 0:
@@ -83,9 +86,9 @@ class Trainer:
                     flush=True,
                 )
                 figures = []
-            if time.monotonic() - saved > _CHECKPOINT_SECONDS:
+            if time.process_time() - saved > _CHECKPOINT_SECONDS:
                 self.save(checkpoint)
-                saved = time.monotonic()
+                saved = time.process_time()
         self.save(checkpoint)
 
     def train_step(self) -> list[float]:
@@ -173,20 +176,23 @@ def _order(seed: int, epoch: int, count: int) -> list[int]:
 
 def _recipe(settings: argparse.Namespace) -> dict[str, Any]:
     return {
-        name: value for name, value in vars(settings).items() if name not in ("folder", "start")
+        name: value
+        for name, value in vars(settings).items()
+        if name not in ("folder", "pages", "start")
     }
 
 
 def _starting_point(settings: argparse.Namespace) -> tuple[LayoutNetwork, dict[str, Any]]:
     if settings.start:
         return network.load(settings.start)
+    size = {"size": settings.size} if settings.size else {}
     return network.from_imagenet(settings.backbone), {
         "task": "layout",
         "architecture": network.BACKBONES[settings.backbone],
-        "preparation": PREPARATIONS[settings.preparation],
+        "preparation": PREPARATIONS[settings.preparation] | size,
         "labels": LABELS,
         "average_with_mirror": settings.preparation != "otsu",
-        "precision": "fp32",
+        "precision": "int8",
         "card": {
             "name": f"ConvNeXt-{settings.backbone.capitalize()} for page layouts",
             "starting_weights": f"timm/{network.IMAGENET_WEIGHTS[settings.backbone]}",
@@ -196,17 +202,20 @@ def _starting_point(settings: argparse.Namespace) -> tuple[LayoutNetwork, dict[s
     }
 
 
-def _optimisers(model: LayoutNetwork) -> list[torch.optim.Optimizer]:
-    """Muon for the blocks' matrices, and AdamW for the rest."""
+def _optimisers(model: LayoutNetwork, muon: bool) -> list[torch.optim.Optimizer]:
+    """Muon, if wanted, for the blocks' matrices, and AdamW for the rest."""
     matrices, others = [], []
     for name, parameter in model.named_parameters():
-        if ".mlp." in name and parameter.ndim == 2:
+        if muon and ".mlp." in name and parameter.ndim == 2:
             matrices.append(parameter)
         else:
             others.append(parameter)
+    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True)
+    if not muon:
+        return [adam]
     return [
         torch.optim.Muon(matrices, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
+        adam,
     ]
 
 

@@ -1,0 +1,1 @@
+"""The layout paper's experiments on learning from few labels, repeated on generated pages."""
