@@ -60,8 +60,14 @@ endforeach()
 
 recto_tests(api USES api explain SOURCES api/api_test.cpp)
 
+add_executable(example ../examples/cpp/read_formulas.cpp)
+target_link_libraries(example PRIVATE recto::api)
+target_compile_definitions(example PRIVATE FORMULA_MODEL="${RECTO_WEIGHTS_DIR}/formula.recto")
+add_test(NAME example COMMAND example "${PROJECT_SOURCE_DIR}/samples/formulas/symbol.png")
+set_tests_properties(example PROPERTIES PASS_REGULAR_EXPRESSION "^.lambda\n$")
+
 add_test(NAME ladder COMMAND ladder --check)
-add_dependencies(check ladder)
+add_dependencies(check example ladder)
 
 add_subdirectory(cuda)
 
