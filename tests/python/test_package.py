@@ -37,8 +37,10 @@ def book(tmp_path):
 
 
 def test_formulas_are_the_programs(program):
-    records = records_of(program, "formula", FORMULA.parent, "--beam", "2")
-    for ours, record in zip(recto.formula([FORMULA.parent], beam=2), records, strict=True):
+    records = records_of(program, "formula", FORMULA.parent, "--beam", "2", "--readings", "1")
+    for ours, record in zip(
+        recto.formula([FORMULA.parent], beam=2, readings=1), records, strict=True
+    ):
         assert [ours.path, ours.latex, ours.tokens] == list(record.values())[:3]
         assert ours.confidence == np.float32(record["confidence"])
 
@@ -124,6 +126,7 @@ def test_mistakes_are_named(book, tmp_path):
         (lambda: recto.formula(io.BytesIO(b"a\nb")), TypeError, "BytesIO"),
         (lambda: recto.formula(None), TypeError, "NoneType"),
         (lambda: recto.formula(SYMBOL, beam=0), recto.Error, "beam"),
+        (lambda: recto.formula(SYMBOL, readings=9), recto.Error, "readings"),
         (lambda: recto.formula(SYMBOL, max_tokens=0), recto.Error, "max_tokens"),
         (lambda: recto.FormulaModel(layout_weights).read(SYMBOL), recto.Error, "layout model"),
         (lambda: recto.FormulaModel(threads=0).read(SYMBOL), recto.Error, "threads"),

@@ -63,40 +63,58 @@ Json step_json(const DecodingStep& step) {
   return shown;
 }
 
-}  // namespace
+Json pass_json(const Pass& pass, const std::vector<DecodingStep>& steps) {
+  const Array& input = pass.at("input").front();
+  const Array& positions = pass.at("positions").front();
+  Json data{{"input", picture_json(channel_picture(input, 0, kInputPixels, {{-1, 1}}))},
+            {"maps", maps_json(pass.at("map"))},
+            {"positions", channels_json(positions, position_channels(positions.shape[2]))},
+            {"layers", self_attention_json(pass)}};
+  for (const DecodingStep& step : steps) data["steps"].push_back(step_json(step));
+  return data;
+}
 
-std::string formula_page(const Subject& subject, const FormulaReader& reader, Context& context,
-                         const FormulaOptions& options) {
+// The result, and the stages of the first pass that wrote it, if there is one.
+Json run_json(const Subject& subject, const FormulaReader& reader, Context& context,
+              const FormulaOptions& options) {
   FormulaResult result;
   const std::vector<Pass> passes =
       watch_passes(context, [&] { result = reader.read(context, subject.image, options); });
   if (passes.empty()) throw std::runtime_error("the image has no ink: there is nothing to explain");
 
   const std::vector<std::string> vocabulary = subject.file.header().at("vocabulary");
+  Json data{{"latex", result.latex},
+            {"tokens", result.tokens},
+            {"confidence", rounded(result.confidence)},
+            {"vocabulary", vocabulary},
+            {"raw", options.raw},
+            {"passes", passes.size()}};
   for (const Pass& pass : passes) {
-    const auto steps = steps_towards(result.tokens, pass, vocabulary);
-    if (!steps) continue;
-    const Array& input = pass.at("input").front();
-    const Array& positions = pass.at("positions").front();
-    Json data{{"latex", result.latex},
-              {"tokens", result.tokens},
-              {"confidence", rounded(result.confidence)},
-              {"vocabulary", vocabulary},
-              {"raw", options.raw},
-              {"input", picture_json(channel_picture(input, 0, kInputPixels, {{-1, 1}}))},
-              {"maps", maps_json(pass.at("map"))},
-              {"positions", channels_json(positions, position_channels(positions.shape[2]))},
-              {"layers", self_attention_json(pass)}};
-    for (const DecodingStep& step : *steps) data["steps"].push_back(step_json(step));
-    return assemble_page("formula", {"symbols.js", "mathml.js", "player.js", "formula.js"}, subject,
-                         std::move(data));
+    if (const auto steps = steps_towards(result.tokens, pass, vocabulary)) {
+      data.update(pass_json(pass, *steps));
+      break;
+    }
   }
-  if (options.readings > 1) {  // The result was joined from pieces, so no one pass gave it.
+  return data;
+}
+
+}  // namespace
+
+std::string formula_page(const Subject& subject, const FormulaReader& reader, Context& context,
+                         const FormulaOptions& options) {
+  Json data = run_json(subject, reader, context, options);
+  if (!data.contains("steps")) {  // The result was joined from pieces, so no one pass gave it.
+    const Json joined = data["latex"];
     FormulaOptions once = options;
     once.readings = 1;
-    return formula_page(subject, reader, context, once);
+    data = run_json(subject, reader, context, once);
+    data["joined"] = joined;
   }
-  throw std::runtime_error("the decoder never came to an end: there is no result to explain");
+  if (!data.contains("steps")) {
+    throw std::runtime_error("the decoder never came to an end: there is no result to explain");
+  }
+  return assemble_page("formula", {"symbols.js", "mathml.js", "player.js", "formula.js"}, subject,
+                       std::move(data));
 }
 
 }  // namespace recto::explain

@@ -21,7 +21,7 @@ Pixels pixels_of(const PixelsIn& array);
 Image image_from_array(const PixelsIn& array);
 PixelsOut array_from_image(Image image);
 
-std::map<std::string, FloatsOut> arrays_from(NamedArrays arrays);
+std::map<std::string, FloatsOut> arrays_from(NamedArrays&& arrays);
 
 void bind_formula(nanobind::module_& module);
 void bind_layout(nanobind::module_& module);

@@ -95,6 +95,7 @@ void bind_models(nb::module_& module) {
       .def(nb::init<>())
       .def_rw("beam", &FormulaOptions::beam)
       .def_rw("max_tokens", &FormulaOptions::max_tokens)
+      .def_rw("readings", &FormulaOptions::readings)
       .def_rw("raw", &FormulaOptions::raw);
   nb::class_<FormulaResult>(module, "FormulaResult")
       .def_ro("latex", &FormulaResult::latex)

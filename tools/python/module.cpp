@@ -38,7 +38,7 @@ PixelsOut array_from_image(Image image) {
   return {owned->pixels.data(), owned->channels == 1 ? 2U : 3U, shape.data(), owner};
 }
 
-std::map<std::string, FloatsOut> arrays_from(NamedArrays arrays) {
+std::map<std::string, FloatsOut> arrays_from(NamedArrays&& arrays) {
   std::map<std::string, FloatsOut> result;
   for (auto& [name, array] : arrays) {
     const std::vector<std::size_t> shape(array.shape.begin(), array.shape.end());

@@ -91,6 +91,9 @@ $("typeset").append(typeset(run.tokens));
 $("latex").textContent = $("tidied").textContent = run.latex;
 $("tokens").textContent = run.tokens.join(" ");
 $("confidence").textContent = percent(run.confidence);
+$("read-again").hidden = run.passes === 1;
+$("in-pieces").hidden = !run.joined;
+$("joined").textContent = run.joined ?? "";
 
 $("input").append(sheet());
 $("input-size").textContent = sizeOf([run.input.height, run.input.width]);

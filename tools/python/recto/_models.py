@@ -90,7 +90,13 @@ class FormulaModel(_Model):
     # A string and an array are iterable too, and are one image.
     @overload
     def read(  # type: ignore[overload-overlap]
-        self, images: Source, *, beam: int = ..., max_tokens: int = ..., raw: bool = ...
+        self,
+        images: Source,
+        *,
+        beam: int = ...,
+        max_tokens: int = ...,
+        readings: int = ...,
+        raw: bool = ...,
     ) -> Formula: ...
     @overload
     def read(
@@ -99,6 +105,7 @@ class FormulaModel(_Model):
         *,
         beam: int = ...,
         max_tokens: int = ...,
+        readings: int = ...,
         raw: bool = ...,
         on_error: OnError = ...,
     ) -> list[Formula]: ...
@@ -108,6 +115,7 @@ class FormulaModel(_Model):
         *,
         beam: int | None = None,
         max_tokens: int | None = None,
+        readings: int | None = None,
         raw: bool = False,
         on_error: OnError = None,
     ) -> Formula | list[Formula]:
@@ -118,10 +126,9 @@ class FormulaModel(_Model):
         """
         options = _native.FormulaOptions()
         options.raw = raw
-        if beam is not None:
-            options.beam = beam
-        if max_tokens is not None:
-            options.max_tokens = max_tokens
+        for name, value in ("beam", beam), ("max_tokens", max_tokens), ("readings", readings):
+            if value is not None:
+                setattr(options, name, value)
         return _read(self._engine, images, options, _formula, on_error)
 
     def trace(self, image: Source, *, raw: bool = False, steps: int = 0) -> FormulaTrace:
