@@ -44,6 +44,13 @@ def image_magick(path):
     return [Image.open(io.BytesIO(subprocess.check_output(["convert", path, *options])))]
 
 
+def interleaved(path, folder):
+    # tiffcp cannot take turns between compressed planes.
+    subprocess.run(["tiffcp", "-c", "none", path, folder / "plain.tif"], check=True)
+    subprocess.run(["tiffcp", "-p", "contig", folder / "plain.tif", folder / path.name], check=True)
+    return folder / path.name
+
+
 def agrees(ours, decoder, path):
     try:
         theirs = decoder(path)
@@ -61,10 +68,7 @@ def test_ordinary_files_agree_with_other_decoders(shared_data, tmp_path):
     differing = set()
     for path in paths:
         ours = [Image.fromarray(page) for page in _native.read_pages(path)]
-        for_others = path
-        if path.name == ALPHA_PLANE:
-            for_others = tmp_path / path.name
-            subprocess.run(["tiffcp", "-p", "contig", path, for_others], check=True)
+        for_others = interleaved(path, tmp_path) if path.name == ALPHA_PLANE else path
         if not any(agrees(ours, decoder, for_others) for decoder in (pillow, image_magick)):
             differing.add(path.name)
     assert len(paths) > 200
