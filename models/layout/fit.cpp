@@ -37,7 +37,7 @@ PagePreparation as_thumbnail(PagePreparation preparation) {
 }
 
 LinearHead starting_head(const ModelFile& model, const FitPlan& plan) {
-  const LinearHead old = LinearHead::read(model);
+  LinearHead old = LinearHead::read(model);
   if (!plan.new_classes) return old;
   return LinearHead::zeros(static_cast<int>(plan.labels.size()), old.weight.shape[1]);
 }

@@ -41,7 +41,7 @@ def test_a_strategy_prefers_its_kind_of_doubt(strategy, first):
 def test_the_report_gives_means_over_the_seeds(tmp_path, capsys):
     scores = {name: [[0.4, 0.1], [0.5, 0.2], [0.6, 0.3]] for name in corpus.AUGMENTATIONS}
     curves = {name: [[0.25] * len(studies.LABEL_COUNTS)] * 3 for name in studies.STRATEGIES}
-    results = {"head": scores, "layers": scores, "backbones": scores}
+    results = {"head": scores, "layers": scores, "backbones": scores, "control": scores["both"]}
     results["masking"] = [[2, threshold, 0.5] for threshold in studies.MASK_THRESHOLDS]
     results["curves"] = {"binary only": curves, "both": curves}
     report.print_tables(results)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -33,17 +33,21 @@ class Score(NamedTuple):
     macro_f1: float
 
 
-def generate(name: str, count: int) -> list[Sample]:
+def generate(name: str, count: int, preparation: dict[str, Any] = PREPARATION) -> list[Sample]:
     """The classes take turns."""
     return [
-        prepare(generate_page(f"{name} {index}", CLASSES[index % len(CLASSES)]), PREPARATION)
+        prepare(generate_page(f"{name} {index}", CLASSES[index % len(CLASSES)]), preparation)
         for index in range(count)
     ]
 
 
+def pages_prepared_by(preparation: dict[str, Any]) -> list[Sample]:
+    return generate("experiment", PAGES, preparation)
+
+
 @functools.cache
 def pages() -> list[Sample]:
-    return generate("experiment", PAGES)
+    return pages_prepared_by(PREPARATION)
 
 
 def views_of(page: Sample) -> list[Sample]:

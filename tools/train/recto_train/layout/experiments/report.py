@@ -29,7 +29,8 @@ def print_tables(results: dict[str, Any]) -> None:
     )
     _print_table(
         ["Backbone", "Accuracy", "Macro-F1"],
-        [[name, *_cells(scores)] for name, scores in results["backbones"].items()],
+        [[name, *_cells(scores)] for name, scores in results["backbones"].items()]
+        + [["Control: the shipped model", *_cells(results["control"])]],
     )
     span = LABEL_COUNTS[-1] - LABEL_COUNTS[0]
     _print_table(

@@ -19,6 +19,7 @@ from recto_train.layout.experiments.learning import apply, train_head, train_lay
 from recto_train.layout.pages.sheet import Region
 
 SEEDS = range(3)
+SHIPPED_MODEL = Path("models/weights/layout.recto")
 BACKBONES = {
     "ConvNeXt-Tiny": network.IMAGENET_WEIGHTS["tiny"],
     "ConvNeXt-Atto": network.IMAGENET_WEIGHTS["atto"],
@@ -52,6 +53,7 @@ class Studies:
             "head": {name: self._for_seeds(self._head, name) for name in AUGMENTATIONS},
             "layers": {name: self._for_seeds(self._layers, name) for name in AUGMENTATIONS},
             "backbones": {name: self._kept(_probe, name) for name in BACKBONES},
+            "control": self._kept(_control),
             "curves": {
                 name: {way: self._for_seeds(self._curve, name, way) for way in STRATEGIES}
                 for name in ("binary only", "both")
@@ -127,11 +129,27 @@ def _probe(backbone: str) -> list[Score]:
     scaling = {key: model.pretrained_cfg[key] for key in ("mean", "std")}  # type: ignore[index]
     images = [page.image for page in corpus.pages()]
     batches = (network.to_batch(images[i : i + 8], scaling) for i in range(0, len(images), 8))
-    features = apply(model, batches).float()
+    return _score_heads(apply(model, batches).float()[:, None])
+
+
+def _control() -> list[Score]:
+    """Features that are known to be good, to show that labels, views and head fit together."""
+    model, header = network.load(SHIPPED_MODEL)
+    model.head.fc = nn.Identity()
+    preparation, count = header["preparation"], len(AUGMENTATIONS["reflections"])
+    batches = (
+        network.to_batch([view.image for view in corpus.views_of(page)[:count]], preparation)
+        for page in corpus.pages_prepared_by(preparation)
+    )
+    return _score_heads(torch.unflatten(apply(model, batches).float(), 0, (-1, count)))
+
+
+def _score_heads(features: Tensor) -> list[Score]:
+    """For each seed, from the features of the pages' first views: [pages, views, features]."""
     scores = []
     for training, test in map(corpus.split, SEEDS):
-        head = train_head(features[training, None], corpus.classes()[training, :1])
-        scores.append(corpus.score(head(features[test]), test))
+        head = train_head(features[training], corpus.classes()[training, : features.shape[1]])
+        scores.append(corpus.score(head(features[test, 0]), test))
     return scores
 
 
