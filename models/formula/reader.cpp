@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <limits>
 #include <optional>
 #include <span>
 #include <stdexcept>
-
-#include <nlohmann/json.hpp>
 
 #include "recto/io/resample.h"
 #include "recto/models/field.h"
@@ -67,7 +66,7 @@ Calibration read_calibration(const Field& header) {
 struct FormulaReader::Model {
   Model(const Backend& backend, const ModelFile& file)
       : network(file, backend),
-        vocabulary(file.header().at("vocabulary").get<std::vector<std::string>>()),
+        vocabulary(Field::header(file, "formula")["vocabulary"].strings(1, INT_MAX)),
         grammar(vocabulary),
         preparation(read_preparation(Field::header(file, "formula")["preparation"])),
         calibration(read_calibration(Field::header(file, "formula"))) {}
