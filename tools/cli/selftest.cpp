@@ -83,9 +83,9 @@ std::vector<Check> all_checks(const EngineOptions& chosen) {
     const bool applies = chosen.precision.empty() || chosen.precision == precision;
     EngineOptions options = chosen;
     options.precision = precision;
-    const auto add = [&](const std::string& task, auto record, const std::string& name) {
-      checks.push_back(
-          {task + " " + precision + " " + name, [=] { return record(options, name); }, applies});
+    const auto add = [&](const char* task, auto record, const std::string& name) {
+      checks.push_back({std::string(task).append(" ").append(precision).append(" ").append(name),
+                        [=] { return record(options, name); }, applies});
     };
     add("formula", formula_record, "quadratic.png");
     add("formula", formula_record, "dark-mode.png");
