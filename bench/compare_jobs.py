@@ -24,7 +24,7 @@ from PIL import Image
 SAMPLES = {"formula": ROOT / "samples/formulas", "layout": ROOT / "samples/pages"}
 FIRST_FILES = {"formula": "quadratic.png", "layout": "C.jpg"}
 FOLDER_NAMES = {"formula": "Formula files to LaTeX", "layout": "Full-size JPEG scans to labels"}
-FOLDER_SIZES = {"formula": 100, "layout": 16}
+FOLDER_SIZES = {"formula": 100, "layout": 48}
 SCAN_SIZE = (2864, 3880)
 # Of a peer's answers, the share that must be recto's. Near ties and the grammar cause the rest.
 LEAST_AGREEMENT = {"fp32": 0.9, "int8": 0.5}
@@ -71,6 +71,11 @@ def _peer_commands(settings: Settings, task: str, threads: int) -> list[tuple[st
     return commands
 
 
+def _recto_command(settings: Settings, task: str, files: list[Path]) -> list[str]:
+    once = ["--readings", 1] if task == "formula" else []  # as the peers read
+    return settings.command(task, "--json", *once, *files)
+
+
 def _recto_answers(output: str) -> list[str]:
     records = map(json.loads, output.splitlines())
     return [record.get("label") or " ".join(record["tokens"]) for record in records]
@@ -105,7 +110,7 @@ def compare_folder(settings: Settings, task: str) -> list[Row]:
     files = files_for(settings, task)
     size = -(-len(files) // settings.threads)
     shares = [files[first : first + size] for first in range(0, len(files), size)]
-    ours = partial(output_of, settings.command(task, "--json", *files))
+    ours = partial(output_of, _recto_command(settings, task, files))
     expected = _recto_answers(ours())
     entrants = [Entrant("recto", partial(time_calls, ours, settings.seconds))]
     with ExitStack() as stack:
@@ -119,7 +124,7 @@ def compare_folder(settings: Settings, task: str) -> list[Row]:
 def compare_start(settings: Settings, task: str) -> list[Row]:
     """A new process that reads one file."""
     file = SAMPLES[task] / FIRST_FILES[task]
-    command = settings.command(task, "--json", file)
+    command = _recto_command(settings, task, [file])
     output, megabytes = output_and_megabytes(command)
     expected, peaks = _recto_answers(output), {"recto": [megabytes]}
     entrants = [
