@@ -103,7 +103,7 @@ class Decompressor : public jpeg_decompress_struct {
 
   const File& file_;
   std::uint64_t offset_ = 0;
-  std::vector<JOCTET> block_ = std::vector<JOCTET>(1 << 16);
+  std::vector<JOCTET> block_ = std::vector<JOCTET>(1 << 18);
   std::deque<Coefficients> coefficients_;
   jpeg_error_mgr errors_{};
   jpeg_source_mgr source_{};

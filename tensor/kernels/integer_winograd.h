@@ -88,31 +88,23 @@ struct PairArithmetic {
   }
 };
 
-template <class Transform, class Read>
-RECTO_INLINE void transform_pairs(Read read, float* planes, std::ptrdiff_t plane_stride) {
-  transform_square<Transform>(read, [&](int y, int x, Pairs value) {
-    store(planes + (y * kWinogradPatch + x) * plane_stride, __builtin_bit_cast(Vec, value));
-  });
-}
-
 RECTO_KERNEL void filter(const Panel& direct, int inputs, float* planes,
                          std::ptrdiff_t plane_stride) {
   constexpr int kValueBits = 32 / kValuesPerWord;
   constexpr std::uint32_t kSign = 1U << (kValueBits - 1);
   for (int word = 0; word < inputs / 2; ++word) {
     const int channel = word / kLanes * 2 * kLanes + word % kLanes;
-    for (int column = 0; column < direct.stride; column += kLanes) {
-      const auto weights = [&](int depth) {
-        const float* words = direct.data + depth / kValuesPerWord * direct.stride + column;
-        const Bits shifted = to_bits(load(words)) >> (depth % kValuesPerWord * kValueBits);
-        return ((shifted & Bits(2 * kSign - 1)) ^ Bits(kSign)) - Bits(kSign);
-      };
-      const auto tap = [&](int y, int x) {
-        const int depth = (y * 3 + x) * inputs + channel;
-        return pair_up(weights(depth), weights(depth + kLanes));
-      };
-      transform_pairs<FilterTransform>(tap, planes + word * direct.stride + column, plane_stride);
-    }
+    const auto weights = [=](int depth, int column) {
+      const float* words = direct.data + depth / kValuesPerWord * direct.stride + column;
+      const Bits shifted = to_bits(load(words)) >> (depth % kValuesPerWord * kValueBits);
+      return ((shifted & Bits(2 * kSign - 1)) ^ Bits(kSign)) - Bits(kSign);
+    };
+    const auto tap = [=](int y, int x, int column, auto /*lanes*/) {
+      const int depth = (y * 3 + x) * inputs + channel;
+      return pair_up(weights(depth, column), weights(depth + kLanes, column));
+    };
+    transform_to_planes<FilterTransform>(direct.stride, tap, planes + word * direct.stride,
+                                         plane_stride);
   }
 }
 
@@ -120,34 +112,24 @@ RECTO_KERNEL void filter(const Panel& direct, int inputs, float* planes,
 RECTO_KERNEL void input(const float* const* pixels, int channels, const Scales& scales,
                         float* planes, std::ptrdiff_t plane_stride) {
   const Vec factor(1 / scales.rows->scale);
-  const auto steps = [&](const float* at) { return to_bits(fma(load(at), factor, Vec(kRounder))); };
-  for (int channel = 0; channel < channels; channel += 2 * kLanes) {
-    const auto pixel = [&](int y, int x) {
-      const float* at = pixels[y * kWinogradPatch + x] + channel;
-      return pair_up(steps(at), steps(at + kLanes));
-    };
-    transform_pairs<InputTransform>(pixel, planes + channel / 2, plane_stride);
-  }
+  const auto steps = [=](const float* at) { return to_bits(fma(load(at), factor, Vec(kRounder))); };
+  const auto pixel = [=](int y, int x, int word, auto /*lanes*/) {
+    const float* at = pixels[y * kWinogradPatch + x] + 2 * word;
+    return pair_up(steps(at), steps(at + kLanes));
+  };
+  transform_to_planes<InputTransform>(channels / 2, pixel, planes, plane_stride);
 }
 
-RECTO_KERNEL void output(const float* planes, std::ptrdiff_t plane_stride,
-                         const TileOutput& target) {
+RECTO_KERNEL void output(const float* planes, std::ptrdiff_t plane_stride, const TileOutput& tile) {
   constexpr std::uint32_t kInverseOf225 = 0x87654321;
   static_assert(kInverseOf225 * 225U == 1);
-  const TileOutput tile = target;  // a copy, which no store can be taken to change
-  for_each_vector(tile.region.channels, [&](int i, auto lanes) {
-    const Vec scale = Vec(tile.scales.rows->scale) * lanes.load(tile.scales.columns + i);
-    const Vec bias = lanes.load(tile.bias + i);
-    Vec values[kWinogradTile][kWinogradTile];
-    transform_square<OutputTransform>(
-        [&](int y, int x) {
-          return to_bits(lanes.load(planes + (y * kWinogradPatch + x) * plane_stride + i));
-        },
-        [&](int y, int x, Bits sum) {
-          values[y][x] = fma(to_float(sum * Bits(kInverseOf225)) * Vec(0.25F), scale, bias);
-        });
-    write_tile(values, i, lanes, tile);
-  });
+  const Vec scale(tile.scales.rows->scale);
+  const auto finish = [scale, columns = tile.scales.columns, bias = tile.bias](Bits sum, int i,
+                                                                               auto lanes) {
+    const Vec exact_sum = to_float(sum * Bits(kInverseOf225)) * Vec(0.25F);
+    return fma(exact_sum, scale * lanes.load(columns + i), lanes.load(bias + i));
+  };
+  transform_to_tile<OutputTransform, Bits>(planes, plane_stride, tile, finish);
 }
 
 }  // namespace recto::RECTO_ISA::exact

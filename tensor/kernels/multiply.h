@@ -132,14 +132,12 @@ struct FloatArithmetic {
 };
 
 // A pass of its own over a tile that is still in the first-level cache: with the registers free
-// again, the activation's constants fit in them.
-template <Activation kActivation>
-[[gnu::noinline, gnu::flatten]] static void activate_rows(float* output, std::ptrdiff_t stride,
-                                                          int rows, int columns) {
+// again, GELU's constants fit in them.
+[[gnu::noinline, gnu::flatten]] static void apply_gelu(float* output, std::ptrdiff_t stride,
+                                                       int rows, int columns) {
   for (int r = 0; r < rows; ++r, output += stride) {
-    for_each_vector(columns, [&](int i, auto lanes) {
-      lanes.store(output + i, activate(kActivation, lanes.load(output + i)));
-    });
+    for_each_vector(
+        columns, [&](int i, auto lanes) { lanes.store(output + i, gelu(lanes.load(output + i))); });
   }
 }
 
@@ -151,13 +149,14 @@ template <class Arithmetic, int kRows, int kVectors>
   for (; row + kRows <= product.rows; row += kRows) {
     Tile<kRows, kVectors> tile(product, row, cursor);
     Arithmetic::compute(tile, product, row, prefetcher);
-    tile.write();
-
-    float* output = product.output + row * product.output_stride;
     if (product.activation == Activation::kRelu) {
-      activate_rows<Activation::kRelu>(output, product.output_stride, kRows, product.right.columns);
-    } else if (product.activation == Activation::kGelu) {
-      activate_rows<Activation::kGelu>(output, product.output_stride, kRows, product.right.columns);
+      tile.for_each(
+          [](Vec& sum, int /*row*/, int /*column*/) { sum = activate(Activation::kRelu, sum); });
+    }
+    tile.write();
+    if (product.activation == Activation::kGelu) {
+      apply_gelu(product.output + row * product.output_stride, product.output_stride, kRows,
+                 product.right.columns);
     }
   }
   if constexpr (kRows > 1) {

@@ -71,79 +71,89 @@ struct OutputTransform {
   }
 };
 
-// Takes a square from read(y, x) and gives the transformed one to write(y, x, value).
+// Transforms `count` squares, a vector of them at a time: read(y, x, i, lanes) gives those from i
+// on, and write(y, x, i, lanes, value) takes them. One line of many squares is done before the
+// next, so that memory is passed over in a few long runs, which the CPU sees coming.
 template <class Transform, class Read, class Write>
-RECTO_INLINE void transform_square(Read read, Write write) {
+RECTO_INLINE void transform_squares(int count, Read read, Write write) {
   constexpr int kInputs = Transform::kInputs;
   constexpr int kOutputs = Transform::kOutputs;
-  using Number = decltype(read(0, 0));
-  Number half_done[kOutputs][kInputs];
-  Number input[kInputs];
-  Number output[kOutputs];
-  RECTO_UNROLL for (int x = 0; x < kInputs; ++x) {
-    RECTO_UNROLL for (int y = 0; y < kInputs; ++y) input[y] = read(y, x);
-    Transform::apply(input, output);
-    RECTO_UNROLL for (int y = 0; y < kOutputs; ++y) half_done[y][x] = output[y];
-  }
-  RECTO_UNROLL for (int y = 0; y < kOutputs; ++y) {
-    Transform::apply(half_done[y], output);
-    RECTO_UNROLL for (int x = 0; x < kOutputs; ++x) write(y, x, output[x]);
-  }
-}
-
-// Transforms `count` squares, whose values read(y, x) points to, into the 36 planes.
-template <class Transform, class Source>
-RECTO_INLINE void transform_to_planes(Source source, int count, float* planes,
-                                      std::ptrdiff_t plane_stride) {
-  for_each_vector(count, [&](int i, auto lanes) {
-    transform_square<Transform>([&](int y, int x) { return lanes.load(source(y, x) + i); },
-                                [&](int y, int x, Vec value) {
-                                  const int plane = y * kWinogradPatch + x;
-                                  lanes.store(planes + plane * plane_stride + i, value);
-                                });
-  });
-}
-
-RECTO_KERNEL void winograd_filter(const float* taps, std::ptrdiff_t tap_stride, int count,
-                                  float* planes, std::ptrdiff_t plane_stride) {
-  const auto tap = [&](int y, int x) { return taps + (y * 3 + x) * tap_stride; };
-  transform_to_planes<FilterTransform>(tap, count, planes, plane_stride);
-}
-
-RECTO_KERNEL void winograd_input(const float* const* pixels, int channels, const Scales& /*scales*/,
-                                 float* planes, std::ptrdiff_t plane_stride) {
-  const auto pixel = [&](int y, int x) { return pixels[y * kWinogradPatch + x]; };
-  transform_to_planes<InputTransform>(pixel, channels, planes, plane_stride);
-}
-
-// Adds the shortcut to one vector's channels of a tile, and writes those that lie in the image.
-template <class Lanes>
-RECTO_INLINE void write_tile(const Vec (&values)[kWinogradTile][kWinogradTile], int channel,
-                             Lanes lanes, const TileOutput& tile) {
-  const Region& region = tile.region;
-  for (int y = 0; y < region.height; ++y) {
-    for (int x = 0; x < region.width; ++x) {
-      const std::ptrdiff_t offset = y * region.line_stride + x * region.channels + channel;
-      Vec value = values[y][x];
-      if (tile.shortcut != nullptr) value += lanes.load(tile.shortcut + offset);
-      lanes.store(tile.output + offset, activate(tile.activation, value));
+  constexpr int kRun = 256;
+  using Number = decltype(read(0, 0, 0, AllLanes{}));
+  Number half_done[kRun / kLanes][kOutputs][kInputs];
+  for (int first = 0; first < count; first += kRun) {
+    const int run = count - first < kRun ? count - first : kRun;
+    for (int x = 0; x < kInputs; ++x) {
+      for_each_vector(run, [&](int i, auto lanes) {
+        Number input[kInputs];
+        Number output[kOutputs];
+        RECTO_UNROLL for (int y = 0; y < kInputs; ++y) input[y] = read(y, x, first + i, lanes);
+        Transform::apply(input, output);
+        RECTO_UNROLL for (int y = 0; y < kOutputs; ++y) half_done[i / kLanes][y][x] = output[y];
+      });
+    }
+    for (int y = 0; y < kOutputs; ++y) {
+      for_each_vector(run, [&](int i, auto lanes) {
+        Number output[kOutputs];
+        Transform::apply(half_done[i / kLanes][y], output);
+        RECTO_UNROLL for (int x = 0; x < kOutputs; ++x) write(y, x, first + i, lanes, output[x]);
+      });
     }
   }
 }
 
-RECTO_KERNEL void winograd_output(const float* planes, std::ptrdiff_t plane_stride,
-                                  const TileOutput& target) {
-  const TileOutput tile = target;  // a copy, which no store can be taken to change
-  for_each_vector(tile.region.channels, [&](int i, auto lanes) {
-    const Vec bias = lanes.load(tile.bias + i);
-    Vec values[kWinogradTile][kWinogradTile];
-    transform_square<OutputTransform>(
-        [&](int y, int x) {
-          return lanes.load(planes + (y * kWinogradPatch + x) * plane_stride + i);
-        },
-        [&](int y, int x, Vec sum) { values[y][x] = sum + bias; });
-    write_tile(values, i, lanes, tile);
+// Transforms `count` squares into the 36 planes.
+template <class Transform, class Read>
+RECTO_INLINE void transform_to_planes(int count, Read read, float* planes,
+                                      std::ptrdiff_t plane_stride) {
+  transform_squares<Transform>(count, read, [=](int y, int x, int i, auto lanes, auto value) {
+    lanes.store(planes + (y * kWinogradPatch + x) * plane_stride + i,
+                __builtin_bit_cast(Vec, value));
   });
+}
+
+// Transforms the planes into a tile, and writes the part that lies in the image. finish(sum, i,
+// lanes) gives a value, all but its shortcut and activation.
+template <class Transform, class Number, class Finish>
+RECTO_INLINE void transform_to_tile(const float* planes, std::ptrdiff_t plane_stride,
+                                    const TileOutput& target, Finish finish) {
+  const auto read = [=](int y, int x, int i, auto lanes) {
+    return __builtin_bit_cast(Number,
+                              lanes.load(planes + (y * kWinogradPatch + x) * plane_stride + i));
+  };
+  // The tile is a copy, which no store can be taken to change.
+  const auto write = [finish, tile = target](int y, int x, int i, auto lanes, Number sum) {
+    if (y >= tile.region.height || x >= tile.region.width) return;
+    const std::ptrdiff_t offset = y * tile.region.line_stride + x * tile.region.channels + i;
+    Vec value = finish(sum, i, lanes);
+    if (tile.shortcut != nullptr) value += lanes.load(tile.shortcut + offset);
+    lanes.store(tile.output + offset, activate(tile.activation, value));
+  };
+  transform_squares<Transform>(target.region.channels, read, write);
+}
+
+RECTO_KERNEL void winograd_filter(const float* taps, std::ptrdiff_t tap_stride, int count,
+                                  float* planes, std::ptrdiff_t plane_stride) {
+  const auto tap = [=](int y, int x, int i, auto lanes) {
+    return lanes.load(taps + (y * 3 + x) * tap_stride + i);
+  };
+  transform_to_planes<FilterTransform>(count, tap, planes, plane_stride);
+}
+
+RECTO_KERNEL void winograd_input(const float* const* pixels, int channels, const Scales& /*scales*/,
+                                 float* planes, std::ptrdiff_t plane_stride) {
+  const auto pixel = [=](int y, int x, int i, auto lanes) {
+    return lanes.load(pixels[y * kWinogradPatch + x] + i);
+  };
+  transform_to_planes<InputTransform>(channels, pixel, planes, plane_stride);
+}
+
+RECTO_KERNEL void winograd_output(const float* planes, std::ptrdiff_t plane_stride,
+                                  const TileOutput& tile) {
+  const auto finish = [bias = tile.bias](Vec sum, int i, auto lanes) {
+    return sum + lanes.load(bias + i);
+  };
+  transform_to_tile<OutputTransform, Vec>(planes, plane_stride, tile, finish);
 }
 
 }  // namespace recto::RECTO_ISA
