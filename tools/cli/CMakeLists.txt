@@ -7,8 +7,10 @@ add_executable(recto
 target_link_libraries(recto PRIVATE recto_api recto_bench recto_explain CLI11::CLI11)
 set_target_properties(recto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # These run once, and optimising their templates would take a good part of the build.
-set_source_files_properties(arguments.cpp completion.cpp eval.cpp info.cpp manual.cpp report.cpp
+set_source_files_properties(completion.cpp eval.cpp info.cpp manual.cpp report.cpp
   selftest.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Unoptimised, the table of options would add a tenth to the time to the first answer.
+set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${RECTO_SANITIZE}>,-O0,-O1>)
 
 # The program finds the shipped models relative to itself: in the build tree through a link, and
 # once installed under the same prefix.
