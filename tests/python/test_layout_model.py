@@ -32,7 +32,7 @@ def test_the_shipped_model_agrees_with_its_twin(label, program, tmp_path):
         "-o",
         tmp_path / "trace",
     ]
-    subprocess.run(command, check=True)
+    subprocess.run([*command, "--precision", "fp32"], check=True)
 
     twin, header = network.load(SHIPPED)
     page, _ = _native.prepare_page(np.asarray(scan), json.dumps(header["preparation"]))
