@@ -42,7 +42,7 @@ def _parse_options() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, default=ROOT / "build/recto")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--turns", type=int, default=3)
-    parser.add_argument("--seconds", type=float, default=0.2, help="of each turn")
+    parser.add_argument("--seconds", type=float, default=0.15, help="of each turn")
     return parser.parse_args()
 
 
@@ -69,8 +69,8 @@ def main() -> None:
     for name in options.rows or table.rows:
         print(f"{options.table}: {name}", flush=True)
         rows = _measure(settings, name)
-        for row in rows:
-            print(*(f"  {who}: {check}\n" for who, check in row.checks.items() if check), sep="")
+        for runtime, check in rows[0].checks.items():
+            print(f"  {runtime}: {check}")
         path = report.figures_path(settings.cache, options.table, name)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps([asdict(row) for row in rows]))

@@ -24,7 +24,7 @@ from PIL import Image
 SAMPLES = {"formula": ROOT / "samples/formulas", "layout": ROOT / "samples/pages"}
 FIRST_FILES = {"formula": "quadratic.png", "layout": "C.jpg"}
 FOLDER_NAMES = {"formula": "Formula files to LaTeX", "layout": "Full-size JPEG scans to labels"}
-FOLDER_SIZES = {"formula": 100, "layout": 48}
+FOLDER_SIZES = {"formula": 100, "layout": 32}
 SCAN_SIZE = (2864, 3880)
 # Of a peer's answers, the share that must be recto's. Near ties and the grammar cause the rest.
 LEAST_AGREEMENT = {"fp32": 0.9, "int8": 0.5}

@@ -49,7 +49,7 @@ def markdown(title: str, rows: list[Row]) -> str:
         | ({"Ratio": f"**{_three_digits(times)}**"} if (times := ratio(row)) else {})
         for row in rows
     ]
-    columns = list(dict.fromkeys(key for line in cells for key in line))
+    columns = list(dict.fromkeys([title, *(key for line in cells for key in line)]))
     body = ([line.get(key, "") for key in columns] for line in cells)
     return "\n".join(f"| {' | '.join(line)} |" for line in [columns, ["---"] * len(columns), *body])
 
@@ -59,17 +59,19 @@ def plot(tables: dict[str, list[Row]], path: Path) -> None:
 
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "recto"})
     figure, axes = pyplot.subplots(figsize=(8, 6), layout="constrained")
+    names = list(dict.fromkeys(row.name for row in [*tables["int8"], *tables["fp32"]]))
     for precision, offset in ("fp32", -0.2), ("int8", 0.2):
         rows = tables[precision]
-        places = [index + offset for index in range(len(rows))]
+        places = [names.index(row.name) + offset for row in rows]
         ratios = [ratio(row) or 1 for row in rows]
         bars = axes.barh(places, [times - 1 for times in ratios], 0.4, left=1, label=precision)
-        axes.bar_label(bars, [f"{times:.1f}" for times in ratios], padding=2, fontsize=8)
-    axes.set_yticks(range(len(rows)), [row.name for row in rows])
+        axes.bar_label(bars, [f"{times:.2f}" for times in ratios], padding=2, fontsize=8)
+    axes.set_yticks(range(len(names)), names)
     axes.invert_yaxis()
     axes.set_xscale("log")
     axes.set_xticks([1, 2, 3, 5, 10, 20], ["1", "2", "3", "5", "10", "20"])
     axes.minorticks_off()
+    axes.set_xlim(left=0.7)
     axes.set_xlabel("The best peer's time or memory, over recto's")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(loc="upper right")
@@ -84,7 +86,8 @@ def main() -> None:
         title: [
             Row(**row)
             for name in table.rows
-            for row in json.loads(figures_path(cache, title, name).read_text())
+            if (path := figures_path(cache, title, name)).exists()
+            for row in json.loads(path.read_text())
         ]
         for title, table in TABLES.items()
     }

@@ -31,20 +31,22 @@ def _two_at_once(command: list[object]) -> None:
 def scaling(settings: Settings, task: str) -> list[Row]:
     files = files_for(settings, task)
     command: list[object] = [settings.program, task, *files]
-    tenfold = [*command, *files * 9]
-    output, megabytes = output_and_megabytes(command)
-    tenfold_output, tenfold_megabytes = output_and_megabytes(tenfold)
-    if tenfold_output != output * 10 or output_of([*command, "--threads", 1]) != output:
-        raise SystemExit(f"recto {task} gives other answers with more files or fewer threads")
+    results: dict[str, tuple[str, float]] = {}
+
+    def keep(name: str, *more: object) -> None:
+        results[name] = output_and_megabytes([*command, *more])
 
     ways: dict[str, Callable[[], object]] = {
-        "one thread": partial(output_of, [*command, "--threads", 1]),
-        "two threads": partial(output_of, [*command, "--threads", 2]),
-        "two copies": partial(_two_at_once, command),
-        "ten times": partial(output_of, tenfold),
+        "one": partial(keep, "one", "--threads", 1),
+        "two": partial(keep, "two", "--threads", 2),
+        "copies": partial(_two_at_once, command),
+        "ten": partial(keep, "ten", *files * 9, "--threads", 2),
     }
     entrants = [Entrant(name, partial(time_calls, run, 0)) for name, run in ways.items()]
     one, two, copies, ten = (e.best for e in take_turns(entrants, settings.turns).values())
+    (output, megabytes), (tenfold_output, tenfold_megabytes) = results["two"], results["ten"]
+    if tenfold_output != output * 10 or results["one"][0] != output:
+        raise SystemExit(f"recto {task} gives other answers with more files or fewer threads")
     figures = {
         "Speed of two threads over one": [one / two],
         "Throughput of two copies at once over one": [2 * two / copies],
@@ -95,8 +97,8 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
         "`eval formula`, 100 files": ["eval", "formula", _table(folder / "all.tsv", formulas)],
         "`eval layout`, 6 pages": ["eval", "layout", few_pages],
         "`eval layout`, 60 pages": ["eval", "layout", many_pages],
-        "`fit`, 6 pages": ["fit", few_pages, *written],
-        "`fit`, 60 pages": ["fit", many_pages, *written],
+        "`fit --layers head`, 6 pages": ["fit", few_pages, "--layers", "head", *written],
+        "`fit --layers head`, 60 pages": ["fit", many_pages, "--layers", "head", *written],
         "`suggest`, 6 pages": ["suggest", SAMPLES["layout"]],
         "`suggest`, 60 pages": ["suggest", *sorted(folder.glob("pages-*"))],
         "`trace`, one line": ["trace", formula, *trace],
