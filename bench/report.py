@@ -94,9 +94,7 @@ def main() -> None:
     page = ROOT / "docs/speed.md"
     text = page.read_text()
     for title, rows in tables.items():
-        text = re.sub(
-            rf"^\| {title} \|.*\n(\|.*\n)*", markdown(title, rows) + "\n", text, flags=re.M
-        )
+        text = re.sub(rf"(?<=\n\n)\| {title} \|.*\n(\|.*\n)*", markdown(title, rows) + "\n", text)
     page.write_text(text)
     plot(tables, page.with_suffix(".svg"))
 
