@@ -4,6 +4,7 @@
 
 #include "recto/tensor/cpu.h"
 #include "variants.h"
+#include "words.h"
 
 namespace recto::test {
 namespace {
@@ -48,7 +49,13 @@ TEST_CASE("One symbol, several lines and a very wide formula are read whole, and
   CHECK(read(sample_formula("symbol")).latex == R"(\lambda)");
   CHECK(read(sample_formula("two-lines")).latex ==
         R"(\begin{aligned} f(x) &= (x + 1)^2 \\ &= x^2 + 2x + 1 \end{aligned})");
-  CHECK(std::ranges::count(read(sample_formula("wide")).latex, '+') == 13);
+  std::string series = "p ( x ) =";
+  for (int power = 2; power <= 15; ++power) {
+    const std::string digits = (power < 10 ? "" : "1 ") + std::to_string(power % 10);
+    series.append(power == 2 ? " a _ { " : " + a _ { ").append(digits);
+    series.append(" } x ^ { ").append(digits).append(" }");
+  }
+  CHECK(read(sample_formula("wide")).tokens == words(series));
 }
 
 TEST_CASE("A display far larger than any in training is read whole, and once") {

@@ -67,4 +67,4 @@ def test_bleu_on_the_original_im2latex_images(program, shared_data):
     table = shared_data / "formulas/im2latex/original_sample/labels.tsv"
     ours, theirs = bleu_by_recto_and_by_sacrebleu(program, table)
     assert ours == pytest.approx(theirs, abs=1e-3)
-    assert ours >= 80
+    assert ours >= 90
