@@ -159,6 +159,7 @@ def test_an_interrupt_ends_a_list_that_would_never_end(tmp_path):
     os.mkfifo(tmp_path / "silent")
     script = """
         import recto, signal, sys, threading
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
         threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
         try:
             recto.FormulaModel(threads=2).read([sys.argv[1]] * 20_000 + ["silent"])
