@@ -38,10 +38,11 @@ Hypothesis without_spaces(const Hypothesis& hypothesis, const Grammar& grammar) 
 }  // namespace
 
 void Vote::add(std::vector<Hypothesis> found, int limit) {
-  const auto cut = std::ranges::stable_partition(found, [&](const Hypothesis& hypothesis) {
-    return hypothesis.ended && std::ssize(hypothesis.tokens) < limit;
-  });
-  const std::ptrdiff_t whole = cut.begin() - found.begin();
+  const auto cut =
+      std::stable_partition(found.begin(), found.end(), [&](const Hypothesis& hypothesis) {
+        return hypothesis.ended && std::ssize(hypothesis.tokens) < limit;
+      });
+  const std::ptrdiff_t whole = cut - found.begin();
   readings_.push_back({std::move(found), whole});
 }
 
