@@ -136,6 +136,7 @@ test-no-avx: packages program
 	tests/same-bytes.sh $(BUILD)/recto qemu-x86_64 -cpu qemu64 $(BUILD)/recto
 
 # Clang, with the xsimd and Catch2 that conda-forge has today. CONDA may also be conda or mamba.
+# That Catch2 needs the newer libstdc++ that comes with it.
 CURRENT := $(abspath $(BUILD))-current
 test-current: packages
 ifeq ($(shell command -v $(CONDA)),)
@@ -145,7 +146,7 @@ else
 	$(CONDA) create --quiet --yes --prefix $(CURRENT)/packages --override-channels \
 	  --channel conda-forge catch2 xsimd
 	$(call build,$(CURRENT),-DRECTO_TESTS=ON -DCMAKE_CXX_COMPILER=clang++ \
-	  -DCMAKE_PREFIX_PATH=$(CURRENT)/packages,check)
+	  -DCMAKE_PREFIX_PATH=$(CURRENT)/packages -DCMAKE_EXE_LINKER_FLAGS=-L$(CURRENT)/packages/lib,check)
 endif
 
 test-dist: dist
