@@ -37,13 +37,16 @@ void on_message(j_common_ptr codec, int /*level*/) {
 // own memory, taking their pages one by one costs a third as much as decoding them.
 class Coefficients {
  public:
-  Coefficients(std::size_t width, std::size_t height)
+  // A colour that the result leaves out needs only the rows that are being decoded.
+  Coefficients(std::size_t width, std::size_t height, bool is_kept)
       : width_(width),
+        is_kept_(is_kept),
         memory_(allocate_on_host(width * height * sizeof(JBLOCK) / sizeof(float))),
         rows_(height) {}
 
   // Rows are cleared as they are first asked for, so a short file touches little memory.
   JBLOCKARRAY rows(std::size_t first, std::size_t count) {
+    if (!is_kept_) first = 0;
     for (; cleared_ < first + count; ++cleared_) {
       rows_.at(cleared_) = reinterpret_cast<JBLOCKROW>(memory_.get()) + cleared_ * width_;
       std::memset(rows_[cleared_], 0, width_ * sizeof(JBLOCK));
@@ -53,6 +56,7 @@ class Coefficients {
 
  private:
   std::size_t width_;
+  bool is_kept_;
   Buffer memory_;
   std::vector<JBLOCKROW> rows_;
   std::size_t cleared_ = 0;
@@ -70,10 +74,16 @@ class Decompressor : public jpeg_decompress_struct {
     source_.skip_input_data = [](j_decompress_ptr codec, long count) { self(codec).skip(count); };
     source_.resync_to_restart = jpeg_resync_to_restart;
     src = &source_;
+    progress_.progress_monitor = [](j_common_ptr codec) {
+      self(reinterpret_cast<j_decompress_ptr>(codec)).cut_unwanted_scan_short();
+    };
+    progress = &progress_;
     mem->request_virt_barray = [](j_common_ptr codec, int /*pool*/, boolean /*cleared*/,
-                                  JDIMENSION width, JDIMENSION height, JDIMENSION /*most_rows*/) {
-      auto& planes = self(reinterpret_cast<j_decompress_ptr>(codec)).coefficients_;
-      return reinterpret_cast<jvirt_barray_ptr>(&planes.emplace_back(width, height));
+                                  JDIMENSION width, JDIMENSION height, JDIMENSION most_rows) {
+      Decompressor& jpeg = self(reinterpret_cast<j_decompress_ptr>(codec));
+      const bool is_kept = jpeg.comp_info[jpeg.coefficients_.size()].component_needed != FALSE;
+      return reinterpret_cast<jvirt_barray_ptr>(
+          &jpeg.coefficients_.emplace_back(width, is_kept ? height : most_rows, is_kept));
     };
     mem->access_virt_barray = [](j_common_ptr /*codec*/, jvirt_barray_ptr plane, JDIMENSION first,
                                  JDIMENSION count, boolean /*writable*/) {
@@ -96,6 +106,15 @@ class Decompressor : public jpeg_decompress_struct {
     return TRUE;
   }
 
+  // libjpeg decodes the scans of colours that a grey result has no use for. Told that it is on a
+  // scan's last row, it decodes that one and then looks for the next scan.
+  void cut_unwanted_scan_short() {
+    const bool begins_one_colour = comps_in_scan == 1 && input_iMCU_row == 0;
+    if (begins_one_colour && cur_comp_info[0]->component_needed == FALSE) {
+      input_iMCU_row = total_iMCU_rows - 1;
+    }
+  }
+
   void skip(long count) {
     offset_ = offset_ - source_.bytes_in_buffer + std::max(count, 0L);
     source_.bytes_in_buffer = 0;
@@ -107,6 +126,7 @@ class Decompressor : public jpeg_decompress_struct {
   std::deque<Coefficients> coefficients_;
   jpeg_error_mgr errors_{};
   jpeg_source_mgr source_{};
+  jpeg_progress_mgr progress_{};
 };
 
 // Adobe's programs, which write nearly all CMYK JPEG, store 255 for no ink.

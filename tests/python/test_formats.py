@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image, ImageOps, ImageSequence
 
 from recto import _native
@@ -142,3 +143,16 @@ def test_one_page_gets_one_label_in_every_form(program, tmp_path):
     Image.open(source).convert("RGB").save(tmp_path / "page.pdf", resolution=150)
 
     assert labels(tmp_path) == dict.fromkeys(tmp_path.iterdir(), "L")
+
+
+@pytest.mark.parametrize("subsampling", ["4:4:4", "4:2:2", "4:2:0"])
+@pytest.mark.parametrize("restart_blocks", [0, 5])
+@pytest.mark.parametrize("height", [7, 203])
+def test_passing_over_colour_scans_changes_no_grey(tmp_path, subsampling, restart_blocks, height):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (height, 131, 3), np.uint8))
+    options = {"subsampling": subsampling, "restart_marker_blocks": restart_blocks}
+    noise.save(tmp_path / "baseline.jpg", **options)
+    noise.save(tmp_path / "progressive.jpg", progressive=True, **options)
+    for grey in (True, False):
+        [expected] = _native.read_pages(tmp_path / "baseline.jpg", grey)
+        assert np.array_equal(_native.read_pages(tmp_path / "progressive.jpg", grey)[0], expected)
