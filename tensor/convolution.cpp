@@ -50,13 +50,15 @@ DirectFilter::DirectFilter(const MicroKernel& kernel, const FilterShape& shape, 
 }
 
 void DirectFilter::multiply_rows(Team& team, const Rows& rows, const Scales& scales,
-                                 const Epilogue& epilogue, const Tensor& output) const {
+                                 const Epilogue& epilogue, const Tensor& output,
+                                 std::span<const Band> bands) const {
   multiply(team, {.left = rows,
                   .rows = {0, output.rows()},
                   .right = weights_,
                   .output = output.data,
                   .output_stride = output.channels,
                   .scales = scales,
+                  .bands = bands,
                   .bias = bias_.data(),
                   .shortcut = epilogue.shortcut.data,
                   .activation = epilogue.activation});
@@ -64,7 +66,7 @@ void DirectFilter::multiply_rows(Team& team, const Rows& rows, const Scales& sca
 
 void DirectFilter::multiply_windows(Workspace& workspace, const Tensor& image, float padding,
                                     const Scales& scales, const Epilogue& epilogue,
-                                    const Tensor& output) const {
+                                    const Tensor& output, std::span<const Band> bands) const {
   const Window& window = shape().window;
   const Extent reach{(output.height - 1) * window.stride.height + window.kernel.height,
                      (output.width - 1) * window.stride.width + window.kernel.width};
@@ -73,7 +75,7 @@ void DirectFilter::multiply_windows(Workspace& workspace, const Tensor& image, f
   const Temporary padded =
       stays_inside ? Temporary() : pad(workspace, image, window.padding, reach, padding);
   const Rows windows = windows_of(stays_inside ? image : padded, window, output.width);
-  multiply_rows(workspace.team(), windows, scales, epilogue, output);
+  multiply_rows(workspace.team(), windows, scales, epilogue, output, bands);
 }
 
 FloatFilter::FloatFilter(const Kernels& kernels, const FilterShape& shape,

@@ -37,9 +37,10 @@ class DirectFilter : public CpuFilter {
 
   // Multiplies the windows of `image`, which reads as `padding` beyond its edges, by the weights.
   void multiply_windows(Workspace& workspace, const Tensor& image, float padding,
-                        const Scales& scales, const Epilogue& epilogue, const Tensor& output) const;
+                        const Scales& scales, const Epilogue& epilogue, const Tensor& output,
+                        std::span<const Band> bands = {}) const;
   void multiply_rows(Team& team, const Rows& rows, const Scales& scales, const Epilogue& epilogue,
-                     const Tensor& output) const;
+                     const Tensor& output, std::span<const Band> bands = {}) const;
 
  private:
   Buffer memory_;

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <new>
+#include <numeric>
 
 namespace recto {
 
@@ -21,12 +22,16 @@ IntegerFilter::IntegerFilter(const IntegerKernels& kernels, const FilterShape& s
                    bias),
       kernels_(kernels),
       column_scales_(round_up(shape.outputs, kernels.multiply.lanes)),
-      column_sums_(column_scales_.size()) {
-  const int taps = shape.window.kernel.area();
+      column_sums_(column_scales_.size()),
+      sums_without_top_(column_sums_),
+      sums_without_bottom_(column_sums_) {
+  const Extent& kernel = shape.window.kernel;
+  const int taps = kernel.area();
   const int depth = weights().depth();
   const int per_tap = words_per_pixel() * kernels.values_per_word;
   std::vector<float> column(taps * per_tap);  // one output's weights, in the order of a window
   std::vector<float> words(static_cast<std::size_t>(shape.outputs) * depth);
+  std::vector<int> line_sums(kernel.height);
   for (std::size_t output = 0; output < bias.size(); ++output) {
     const float* source = &values[output * shape.depth()];
     if (taps * per_tap != shape.inputs) {
@@ -37,8 +42,11 @@ IntegerFilter::IntegerFilter(const IntegerKernels& kernels, const FilterShape& s
       }
       source = column.data();
     }
-    kernels.quantise_weights(source, taps * per_tap, &words[output * depth],
-                             &column_scales_[output], &column_sums_[output]);
+    kernels.quantise_weights(source, kernel.height, kernel.width * per_tap, &words[output * depth],
+                             &column_scales_[output], line_sums.data());
+    column_sums_[output] = std::reduce(line_sums.begin(), line_sums.end());
+    sums_without_top_[output] = column_sums_[output] - line_sums.front();
+    sums_without_bottom_[output] = column_sums_[output] - line_sums.back();
   }
   weights().fill({0, depth}, words.data(), 1, depth);
 }
@@ -81,6 +89,13 @@ Quantisation IntegerFilter::fit_image(Team& team, const Tensor& input) const {
   Quantisation whole{};
   kernels_.fit_rows(ends.data(), 1, 2 * parts.parts(), &whole);
   return whole;
+}
+
+std::array<Band, 3> IntegerFilter::bands_of(const Shape& output) const {
+  const int last_line = output.rows() - output.width;
+  return {{{{0, output.width}, {1, 3}, sums_without_top_.data()},
+           {{output.width, last_line}, {0, 3}, column_sums_.data()},
+           {{last_line, output.rows()}, {0, 2}, sums_without_bottom_.data()}}};
 }
 
 bool IntegerFilter::is_winograd_faster(const Shape& image) const {
@@ -132,7 +147,10 @@ void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Ep
   constexpr std::array<float, 4> kZeros{};
   float padding = 0;
   kernels_.quantise_rows(kZeros.data(), 1, kernels_.values_per_word, &whole, 0, &padding);
-  multiply_windows(workspace, words, padding, scales(&whole, 0), epilogue, output);
+  const std::array bands = bands_of(output);
+  const bool has_bands = shape().window == kSameSize3x3 && output.height > 1;
+  multiply_windows(workspace, words, padding, scales(&whole, 0), epilogue, output,
+                   std::span(bands).first(has_bands ? bands.size() : 0));
 }
 
 }  // namespace recto

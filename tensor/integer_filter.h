@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -33,6 +34,9 @@ class IntegerFilter final : public DirectFilter {
   Scales scales(const Quantisation* rows, int row_step) const;
   Quantisation fit_image(Team& team, const Tensor& input) const;
 
+  // In a low image, much of a 3x3 convolution would be the padding above it and below it.
+  std::array<Band, 3> bands_of(const Shape& output) const;
+
   // Winograd's method gives the very same sums, so this choice may depend on anything.
   bool is_winograd_faster(const Shape& image) const;
   const WinogradPlanes& planes(Team& team) const;
@@ -40,6 +44,8 @@ class IntegerFilter final : public DirectFilter {
   const IntegerKernels& kernels_;
   std::vector<float> column_scales_;
   std::vector<int> column_sums_;
+  std::vector<int> sums_without_top_;  // of the kernel's lines
+  std::vector<int> sums_without_bottom_;
   // The planes are eight times the size of the weights, and take longer to make than they save on
   // one image. So they wait for the second image that they would speed up.
   mutable std::atomic<bool> planes_wanted_ = false;

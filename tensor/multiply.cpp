@@ -34,6 +34,24 @@ Split row_blocks(const Product& product) {
   return Split::into_blocks(product.rows.size(), kBlockFloats / depth, kTileRows);
 }
 
+// The rows of `whole` that lie in the band, with their share of the prefetching.
+PanelProduct part_within(const PanelProduct& whole, const Band& band, int column) {
+  const int skipped = std::clamp(band.rows.begin - whole.first_row, 0, whole.rows);
+  PanelProduct part = whole;
+  part.first_row += skipped;
+  part.rows = std::min(band.rows.end - whole.first_row, whole.rows) - skipped;
+  part.left.data += band.runs.begin * whole.left.run_stride;
+  part.left.runs = band.runs.size();
+  part.right.data += band.runs.begin * whole.left.run_length * whole.right.stride;
+  part.scales = scales_from(whole.scales, skipped, 0);
+  part.scales.column_sums = band.column_sums + column;
+  if (whole.start != nullptr) part.start += skipped * whole.output_stride;
+  part.output += skipped * whole.output_stride;
+  part.upcoming += whole.upcoming_size * skipped / whole.rows;
+  part.upcoming_size = whole.upcoming_size * part.rows / whole.rows;
+  return part;
+}
+
 // Adds the products of `left`, a slice of the depth that starts at `first`, to part of the output.
 // Sums wait in the output between slices, and go on exactly as if they had stayed in a register.
 void multiply_slice(const Product& product, const Rows& left, int first, Range rows, Range panels) {
@@ -59,7 +77,7 @@ void multiply_slice(const Product& product, const Rows& left, int first, Range r
       next_depth = 0;
     }
 
-    right.kernel().multiply_panel({
+    const PanelProduct whole{
         .left = left,
         .first_row = product.rows.begin + rows.begin,
         .rows = rows.size(),
@@ -72,7 +90,12 @@ void multiply_slice(const Product& product, const Rows& left, int first, Range r
         .activation = is_last ? product.activation : Activation::kNone,
         .upcoming = next.data,
         .upcoming_size = static_cast<std::ptrdiff_t>(next_depth) * next.columns,
-    });
+    };
+    if (product.bands.empty()) right.kernel().multiply_panel(whole);
+    for (const Band& band : product.bands) {
+      const PanelProduct part = part_within(whole, band, column);
+      if (part.rows > 0) right.kernel().multiply_panel(part);
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "recto/tensor/kernels/kernels.h"
 #include "recto/tensor/split.h"
@@ -43,6 +44,13 @@ class Panels {
   bool packed_;
 };
 
+// Rows of a product of integers in which only some runs count, since the others are all padding.
+struct Band {
+  Range rows;
+  Range runs;
+  const int* column_sums;  // of the weights that those runs meet
+};
+
 // output = activation(bias + shortcut + left[rows] * right). The output and the shortcut start at
 // the first of `rows`.
 struct Product {
@@ -51,8 +59,9 @@ struct Product {
   Panels right;
   float* output;
   std::ptrdiff_t output_stride;
-  Scales scales{};              // for integers
-  const float* bias = nullptr;  // padded to whole vectors
+  Scales scales{};                // for integers
+  std::span<const Band> bands{};  // for integers; if there are any, they hold all the rows
+  const float* bias = nullptr;    // padded to whole vectors
   const float* shortcut = nullptr;
   Activation activation = Activation::kNone;
   // The first panel of the product that follows, if there is one of the same shape.

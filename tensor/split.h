@@ -94,8 +94,13 @@ void for_each_block(Workspace& workspace, const Blocking& blocking, int scratch_
   Team& team = workspace.team();
   const Split blocks = blocking.split(team);
   const bool apart = blocking.suits_each_of(team);
+  // A core that walks down a column prefetches far past the end, and would take its neighbour's
+  // lines.
+  constexpr int kWidestGap = 128 * 1024;
+  const int scratches = apart ? team.size() : 1;
+  const int gap = scratches > 1 ? std::min(scratch_size, kWidestGap) : 0;
   const Temporary scratch =
-      workspace.take(Shape::matrix(apart ? team.size() : 1, round_up(scratch_size, kCacheLine)));
+      workspace.take(Shape::matrix(scratches, round_up(scratch_size + gap, kCacheLine)));
   if (apart) {
     team.for_each(blocks.parts(), [&](int part, int thread) {
       Team alone(1);

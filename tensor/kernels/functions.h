@@ -7,14 +7,23 @@
 // over the ranges that the comments give.
 namespace recto::RECTO_ISA {
 
-// c0 + c1 x + c2 x^2 + ..., by Horner's rule.
-template <class... Higher>
-RECTO_INLINE Vec polynomial(Vec x, float c0, Higher... higher) {
+// y = c0 + c1 x + c2 x^2 + ..., by Horner's rule.
+template <int kCount, class... Higher>
+RECTO_INLINE void polynomials(const Vec (&x)[kCount], Vec (&y)[kCount], float c0,
+                              Higher... higher) {
   if constexpr (sizeof...(higher) == 0) {
-    return Vec(c0);
+    RECTO_UNROLL for (Vec& value : y) value = Vec(c0);
   } else {
-    return fma(polynomial(x, higher...), x, Vec(c0));
+    polynomials(x, y, higher...);
+    RECTO_UNROLL for (int i = 0; i < kCount; ++i) y[i] = fma(y[i], x[i], Vec(c0));
   }
+}
+
+template <class... Coefficients>
+RECTO_INLINE Vec polynomial(Vec x, Coefficients... coefficients) {
+  Vec y[1];
+  polynomials({x}, y, coefficients...);
+  return y[0];
 }
 
 // Adding this rounds a small number to an integer, which is then in the sum's low bits.
@@ -49,21 +58,38 @@ RECTO_INLINE Vec tanh(Vec x) {
       polynomial(z, 1.0F, 0.467172891F, 0.0258901473F, 3.29101284e-4F, 7.80458208e-7F));
 }
 
+RECTO_INLINE Vec relu(Vec x) {
+  return select(x < Vec(0.0F), Vec(0.0F), x);
+}
+
 // gelu(x) = relu(x) - |x| Q(|x|), where Q is the normal distribution's tail. The logarithm of Q is
 // nearly a parabola, so a short polynomial fits it (on [0, 6]), and no division is needed.
+// Each vector is one long chain of dependent steps, so several take each step together.
+template <int kCount>
+RECTO_INLINE void gelu(Vec (&x)[kCount]) {
+  Vec size[kCount], log2_tail[kCount], rounded[kCount], r[kCount], minus_exp2_r[kCount];
+  RECTO_UNROLL for (int i = 0; i < kCount; ++i) size[i] = min(abs(x[i]), Vec(8.0F));
+  polynomials(size, log2_tail, -1.0F, -1.1511277F, -0.459001839F, -0.0531052165F, 0.00788567588F,
+              -7.11012573e-4F, 2.65734652e-5F);
+  RECTO_UNROLL for (int i = 0; i < kCount; ++i) {
+    rounded[i] = log2_tail[i] + Vec(kRounder);
+    r[i] = log2_tail[i] - (rounded[i] - Vec(kRounder));
+  }
+  polynomials(r, minus_exp2_r, -1.0F, -0.693147004F, -0.240222424F, -0.0555073358F, -0.00967151672F,
+              -0.0013264739F);
+  RECTO_UNROLL for (int i = 0; i < kCount; ++i) {
+    x[i] = fma(size[i], times_power_of_two(minus_exp2_r[i], rounded[i]), relu(x[i]));
+  }
+}
+
 RECTO_INLINE Vec gelu(Vec x) {
-  const Vec size = min(abs(x), Vec(8.0F));
-  const Vec log2_tail = polynomial(size, -1.0F, -1.1511277F, -0.459001839F, -0.0531052165F,
-                                   0.00788567588F, -7.11012573e-4F, 2.65734652e-5F);
-  const Vec rounded = log2_tail + Vec(kRounder);
-  const Vec r = log2_tail - (rounded - Vec(kRounder));
-  const Vec minus_exp2_r = polynomial(r, -1.0F, -0.693147004F, -0.240222424F, -0.0555073358F,
-                                      -0.00967151672F, -0.0013264739F);
-  return fma(size, times_power_of_two(minus_exp2_r, rounded), select(x < Vec(0.0F), Vec(0.0F), x));
+  Vec one[] = {x};
+  gelu(one);
+  return one[0];
 }
 
 RECTO_INLINE Vec activate(Activation activation, Vec x) {
-  if (activation == Activation::kRelu) return select(x < Vec(0.0F), Vec(0.0F), x);
+  if (activation == Activation::kRelu) return relu(x);
   return activation == Activation::kGelu ? gelu(x) : x;
 }
 

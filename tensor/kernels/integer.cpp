@@ -86,20 +86,23 @@ RECTO_KERNEL void quantise_rows(const float* values, int rows, int count,
   }
 }
 
-RECTO_KERNEL void quantise_weights(const float* weights, int count, float* words, float* scale,
-                                   int* sum) {
+RECTO_KERNEL void quantise_weights(const float* weights, int runs, int run_length, float* words,
+                                   float* scale, int* sums) {
+  const int count = runs * run_length;
   float ends[2];
   bounds(weights, count, ends);
   *scale = ((ends[1] > -ends[0] ? ends[1] : -ends[0]) + kSmallestRange) / 127;
   auto* steps = reinterpret_cast<Value*>(words);
   quantise(weights, count, *scale, 0, steps);
-  int total = 0;
-  for (int i = 0; i < count; ++i) {
-    Value step;
-    __builtin_memcpy(&step, steps + i, sizeof step);
-    total += step;
+  for (int run = 0; run < runs; ++run, steps += run_length) {
+    int total = 0;
+    for (int i = 0; i < run_length; ++i) {
+      Value step;
+      __builtin_memcpy(&step, steps + i, sizeof step);
+      total += step;
+    }
+    sums[run] = total;
   }
-  *sum = total;
 }
 
 }  // namespace

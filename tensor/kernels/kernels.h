@@ -155,8 +155,9 @@ struct IntegerKernels {
   // Each row becomes whole words. `step` is as Scales::row_step.
   void (*quantise_rows)(const float* values, int rows, int count, const Quantisation* quantisations,
                         int step, float* words);
-  // Fits one output's weights into -127 to 127, and gives their scale and their sum.
-  void (*quantise_weights)(const float* weights, int count, float* words, float* scale, int* sum);
+  // Fits one output's weights into -127 to 127, and gives their scale and each run's sum.
+  void (*quantise_weights)(const float* weights, int runs, int run_length, float* words,
+                           float* scale, int* sums);
 
   // Winograd's method on the same integers, with two 16-bit values in a word. These are null where
   // such products are too slow to gain from it. The first transforms one panel of a 3x3 filter.

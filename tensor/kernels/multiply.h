@@ -35,10 +35,13 @@ class RowCursor {
 // Asks for the upcoming weights a little at a time, so that they arrive behind the arithmetic.
 class Prefetcher {
  public:
-  explicit Prefetcher(const PanelProduct& product) : next_(product.upcoming) {
+  explicit Prefetcher(const PanelProduct& product)
+      : next_(reinterpret_cast<const char*>(product.upcoming)) {
     const std::ptrdiff_t tiles = (product.rows + kTileRows - 1) / kTileRows;
-    stride_ = product.upcoming_size / (tiles * product.left.runs * product.left.run_length);
-    if (stride_ > kCacheLine) stride_ = kCacheLine;
+    const std::ptrdiff_t steps = tiles * product.left.runs * product.left.run_length;
+    // In bytes, and rounded up: under many rows, a step's share is less than one float.
+    stride_ = (4 * product.upcoming_size + steps - 1) / steps;
+    if (stride_ > 4 * kCacheLine) stride_ = 4 * kCacheLine;
   }
 
   void step() {
@@ -47,7 +50,7 @@ class Prefetcher {
   }
 
  private:
-  const float* next_;
+  const char* next_;
   std::ptrdiff_t stride_;
 };
 
@@ -133,30 +136,38 @@ struct FloatArithmetic {
 
 // A pass of its own over a tile that is still in the first-level cache: with the registers free
 // again, GELU's constants fit in them.
-[[gnu::noinline, gnu::flatten]] static void apply_gelu(float* output, std::ptrdiff_t stride,
-                                                       int rows, int columns) {
-  for (int r = 0; r < rows; ++r, output += stride) {
-    for_each_vector(
-        columns, [&](int i, auto lanes) { lanes.store(output + i, gelu(lanes.load(output + i))); });
-  }
+template <int kRows>
+[[gnu::noinline, gnu::flatten]] void apply_gelu(float* output, std::ptrdiff_t stride, int columns) {
+  for_each_vector(columns, [&](int i, auto lanes) {
+    Vec column[kRows];
+    RECTO_UNROLL for (int r = 0; r < kRows; ++r) column[r] = lanes.load(output + r * stride + i);
+    gelu(column);
+    RECTO_UNROLL for (int r = 0; r < kRows; ++r) lanes.store(output + r * stride + i, column[r]);
+  });
 }
 
-// Takes as many tiles of kRows rows as there are from `row` on, and leaves the rest to lower tiles.
+// A very low tile waits for its own sums, so 49 rows go better as 4 x 6 + 5 x 5 than as 8 x 6 + 1.
+RECTO_INLINE int tiles_of_height(int height, int rows) {
+  const int tiles = (rows + height - 1) / height;
+  const int lower = tiles * height - rows;
+  return lower < tiles ? tiles - lower : 0;
+}
+
+// Takes its share of the rows from `row` on in tiles of kRows, and leaves the rest to lower tiles.
 template <class Arithmetic, int kRows, int kVectors>
 [[gnu::noinline, gnu::flatten]] void multiply_tiles(const PanelProduct& product, int row,
                                                     Prefetcher prefetcher) {
   RowCursor cursor(product.left, product.first_row + row);
-  for (; row + kRows <= product.rows; row += kRows) {
+  for (int left = tiles_of_height(kRows, product.rows - row); left > 0; --left, row += kRows) {
     Tile<kRows, kVectors> tile(product, row, cursor);
     Arithmetic::compute(tile, product, row, prefetcher);
     if (product.activation == Activation::kRelu) {
-      tile.for_each(
-          [](Vec& sum, int /*row*/, int /*column*/) { sum = activate(Activation::kRelu, sum); });
+      tile.for_each([](Vec& sum, int /*row*/, int /*column*/) { sum = relu(sum); });
     }
     tile.write();
     if (product.activation == Activation::kGelu) {
-      apply_gelu(product.output + row * product.output_stride, product.output_stride, kRows,
-                 product.right.columns);
+      apply_gelu<kRows>(product.output + row * product.output_stride, product.output_stride,
+                        product.right.columns);
     }
   }
   if constexpr (kRows > 1) {
