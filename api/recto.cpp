@@ -40,9 +40,7 @@ void on_each_page(const Runner& runner, std::span<const Input> inputs,
 }
 
 auto reading(const FormulaReader& reader, const FormulaOptions& options) {
-  if (options.beam < 1 || options.max_tokens < 1) {
-    throw std::invalid_argument("beam and max_tokens must be 1 or more");
-  }
+  options.check();  // once, and not as each page's failure
   return [&](Context& context, const Image& image) { return reader.read(context, image, options); };
 }
 

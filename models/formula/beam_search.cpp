@@ -128,9 +128,13 @@ class Search {
 
 }  // namespace
 
+float Hypothesis::total() const {
+  return static_cast<float>(
+      std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0));
+}
+
 float Hypothesis::score() const {
-  const double total = std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0);
-  return static_cast<float>(total / std::max<double>(log_probabilities.size(), 1));
+  return total() / static_cast<float>(std::max<std::size_t>(log_probabilities.size(), 1));
 }
 
 std::vector<Hypothesis> beam_search(Scorer& scorer, const BeamOptions& options,

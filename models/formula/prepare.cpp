@@ -49,7 +49,7 @@ struct Panel {
   std::vector<Blob> blobs;
 };
 
-Panel find_formula(const Image& image) {
+Panel innermost_panel(const Image& image) {
   Panel panel{image.box(), find_ink(image), {}};
   panel.blobs = find_blobs(panel.ink);
   for (int depth = 0; depth < kMostNestedPanels; ++depth) {
@@ -106,28 +106,38 @@ Image cropped_and_inverted(const Image& ink, Box box) {
 
 }  // namespace
 
-std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {
-  const auto [region, ink, blobs] = find_formula(image);
+std::optional<FoundFormula> find_formula(const Image& image) {
+  const auto [region, ink, blobs] = innermost_panel(image);
   const auto is_speck = [](const Blob& blob) { return longer_side(blob.box) <= 2; };
   if (std::ranges::all_of(blobs, is_speck)) return std::nullopt;
 
-  const double found_height = std::max(typical_glyph_height(blobs), kLeastGlyphHeight);
-  const Box box = ink_bounds(blobs, found_height);
-  const double scale = glyph_height / found_height;
+  const double glyph_height = std::max(typical_glyph_height(blobs), kLeastGlyphHeight);
+  const Box box = ink_bounds(blobs, glyph_height);
+  return FoundFormula{cropped_and_inverted(ink, box),
+                      {region.left + box.left, region.top + box.top, region.left + box.right,
+                       region.top + box.bottom},
+                      glyph_height};
+}
+
+PreparedFormula FoundFormula::scaled_to(double wanted_glyph_height) const {
+  const double scale = wanted_glyph_height / glyph_height;
   const int width = std::max(1, static_cast<int>(std::lround(box.width() * scale)));
   const int height = std::max(1, static_cast<int>(std::lround(box.height() * scale)));
   const int padded_width = round_up(width + 2 * kMargin, kPatchWidth);
   const int padded_height = round_up(height, kPatchHeight);
   check_size(padded_width, padded_height);
 
-  const Image scaled =
-      resample(cropped_and_inverted(ink, box), {0, 0, box.width(), box.height()}, width, height);
+  const Image scaled = resample(ink, ink.box(), width, height);
   const int top = (padded_height - height) / 2;
   const double scale_x = static_cast<double>(width) / box.width();
   const double scale_y = static_cast<double>(height) / box.height();
-  return PreparedFormula{pasted_on_white(scaled, kMargin, top, padded_width, padded_height),
-                         scale_x, scale_y, kMargin - (region.left + box.left) * scale_x,
-                         top - (region.top + box.top) * scale_y};
+  return {pasted_on_white(scaled, kMargin, top, padded_width, padded_height), scale_x, scale_y,
+          kMargin - box.left * scale_x, top - box.top * scale_y};
+}
+
+std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {
+  const std::optional<FoundFormula> found = find_formula(image);
+  return found ? std::optional(found->scaled_to(glyph_height)) : std::nullopt;
 }
 
 Image pad_formula(const Image& image, int multiple) {

@@ -16,8 +16,20 @@ struct PreparedFormula {
   double shift_y = 0;
 };
 
-// Crops to the ink and scales it so that an ordinary letter is `glyph_height` pixels high. Empty if
-// the image has no ink. Throws if the result would be too large to be one formula.
+// A formula at the size that it has in its image.
+struct FoundFormula {
+  Image ink;            // black on white
+  Box box;              // where that lies in the image
+  double glyph_height;  // of an ordinary letter
+
+  // Throws if the result would be too large to be one formula.
+  PreparedFormula scaled_to(double wanted_glyph_height) const;
+};
+
+// Empty if the image has no ink.
+std::optional<FoundFormula> find_formula(const Image& image);
+
+// Both steps.
 std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height);
 
 // What doc2tex's models take: grey, padded with white to the right and below.

@@ -63,6 +63,17 @@ Calibration read_calibration(const Field& header) {
 
 }  // namespace
 
+void FormulaOptions::check() const {
+  const auto check_range = [](const std::string& name, int value, int most) {
+    if (value < 1 || value > most) {
+      throw std::invalid_argument(name + " must be from 1 to " + std::to_string(most));
+    }
+  };
+  check_range("beam", beam, kBeamWidthLimit);
+  check_range("max_tokens", max_tokens, INT_MAX);
+  check_range("readings", readings, kMostReadings);
+}
+
 struct FormulaReader::Model {
   Model(const Backend& backend, const ModelFile& file)
       : network(file, backend),
@@ -71,14 +82,15 @@ struct FormulaReader::Model {
         preparation(read_preparation(Field::header(file, "formula")["preparation"])),
         calibration(read_calibration(Field::header(file, "formula"))) {}
 
+  bool scales(bool raw) const { return !raw && preparation.glyph_height > 0; }
+
   // Empty if the image has no ink.
-  std::optional<Image> prepare(const Image& image, bool raw, double zoom = 1) const {
-    if (raw || preparation.glyph_height == 0) {
+  std::optional<Image> prepare(const Image& image, bool raw) const {
+    if (!scales(raw)) {
       Image padded = pad_formula(image, raw ? 1 : preparation.multiple);
       return is_blank(image) ? std::nullopt : std::optional(std::move(padded));
     }
-    std::optional<PreparedFormula> prepared =
-        prepare_formula(image, zoom * preparation.glyph_height);
+    std::optional<PreparedFormula> prepared = prepare_formula(image, preparation.glyph_height);
     return prepared ? std::optional(std::move(prepared->image)) : std::nullopt;
   }
 
@@ -90,32 +102,42 @@ struct FormulaReader::Model {
   }
 
   Reading outcome(const Vote& vote) const {
+    const Hypothesis& winner = vote.winner();
     Reading reading;
-    for (const int token : vote.winner().tokens) reading.tokens.push_back(vocabulary[token]);
+    for (const int token : winner.tokens) reading.tokens.push_back(vocabulary[token]);
     // Spaces of like width cannot be told apart, and a wrong one does no harm.
-    reading.log_probability = vote.winner().ended ? vote.log_probability_without_spaces(grammar)
-                                                  : -std::numeric_limits<float>::infinity();
+    reading.log_probability = winner.ended ? vote.log_probability_without_spaces(winner, grammar)
+                                           : -std::numeric_limits<float>::infinity();
     return reading;
   }
 
-  // Empty if the image has no ink.
-  std::optional<Reading> read(Context& context, const Image& image, const FormulaOptions& options,
-                              bool may_cut) const {
+  // These two are empty if the image has no ink.
+  std::optional<Reading> read_once(Context& context, const Image& image,
+                                   const FormulaOptions& options) const {
     const std::optional<Image> input = prepare(image, options.raw);
     if (!input) return std::nullopt;
     Vote vote;
     search(context, *input, options, vote);
-    const Reading first = outcome(vote);
-    if (options.readings == 1 || options.raw || preparation.glyph_height == 0) return first;
+    return outcome(vote);
+  }
+
+  std::optional<Reading> read_until_sure(Context& context, const Image& image,
+                                         const FormulaOptions& options, bool may_cut) const {
+    const std::optional<FoundFormula> found = find_formula(image);
+    if (!found) return std::nullopt;
+    const Image input = found->scaled_to(preparation.glyph_height).image;
+    Vote vote;
+    search(context, input, options, vote);
+    Reading first = outcome(vote);
 
     if (may_cut && math::exp(first.log_probability) < kHopelessProbability) {
-      std::optional<Reading> joined = read_in_pieces(context, *input, options, first);
+      std::optional<Reading> joined = read_in_pieces(context, input, options, first);
       if (joined) return joined;
     }
-    if (input->box().area() > kMostPixelsReadAgain) return first;
+    if (vote.is_settled() || input.box().area() > kMostPixelsReadAgain) return first;
     for (const double zoom : std::span(kZooms).first(options.readings - 1)) {
+      search(context, found->scaled_to(zoom * preparation.glyph_height).image, options, vote);
       if (vote.is_settled()) break;
-      if (const auto zoomed = prepare(image, false, zoom)) search(context, *zoomed, options, vote);
     }
     return outcome(vote);
   }
@@ -128,7 +150,8 @@ struct FormulaReader::Model {
     std::vector<std::vector<std::string>> parts;
     float log_probability = 0;
     for (const Piece& piece : pieces) {
-      Reading part = read(context, crop(input, piece.box), options, false).value_or(Reading{});
+      Reading part =
+          read_until_sure(context, crop(input, piece.box), options, false).value_or(Reading{});
       parts.push_back(std::move(part.tokens));
       log_probability += part.log_probability;
       if (log_probability <= whole.log_probability) return std::nullopt;
@@ -159,10 +182,11 @@ FormulaReader::~FormulaReader() = default;
 
 FormulaResult FormulaReader::read(Context& context, const Image& image,
                                   const FormulaOptions& options) const {
-  if (options.readings < 1 || options.readings > kMostReadings) {
-    throw std::runtime_error("readings must be from 1 to " + std::to_string(kMostReadings));
-  }
-  const std::optional<Reading> reading = model_->read(context, image, options, true);
+  options.check();
+  const std::optional<Reading> reading =
+      options.readings > 1 && model_->scales(options.raw)
+          ? model_->read_until_sure(context, image, options, true)
+          : model_->read_once(context, image, options);
   if (!reading) return {"", {}, 1};
   return {tidy_latex(reading->tokens), reading->tokens,
           model_->confidence(reading->log_probability)};

@@ -20,6 +20,9 @@ struct FormulaOptions {
   bool raw = false;
   // While the result is in doubt, the image is read again at another size, up to this many in all.
   int readings = kMostReadings;
+
+  // Throws std::invalid_argument on a value that is out of range.
+  void check() const;
 };
 
 struct FormulaResult {

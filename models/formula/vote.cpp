@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 #include <span>
 
 #include "recto/tensor/math.h"
@@ -12,10 +11,6 @@ namespace {
 
 constexpr float kSureProbability = 0.5F;
 constexpr float kImpossible = std::numeric_limits<float>::lowest();
-
-float sum_of(const std::vector<float>& values) {
-  return static_cast<float>(std::accumulate(values.begin(), values.end(), 0.0));
-}
 
 float log_of_mean(const std::vector<float>& logs) {
   const float most = std::ranges::max(logs);
@@ -49,7 +44,7 @@ void Vote::add(std::vector<Hypothesis> found, int limit) {
 bool Vote::is_settled() const {
   if (readings_.empty() || readings_.back().whole == 0) return false;
   const Hypothesis& latest = readings_.back().hypotheses.front();
-  if (readings_.size() == 1) return math::exp(sum_of(latest.log_probabilities)) >= kSureProbability;
+  if (readings_.size() == 1) return math::exp(latest.total()) >= kSureProbability;
   return latest.tokens == readings_.front().hypotheses.front().tokens;
 }
 
@@ -57,7 +52,7 @@ float Vote::log_probability(const std::vector<int>& tokens) const {
   std::vector<float> logs;
   for (const auto& [hypotheses, whole] : readings_) {
     const auto same = std::ranges::find(hypotheses, tokens, &Hypothesis::tokens);
-    logs.push_back(same == hypotheses.end() ? kImpossible : sum_of(same->log_probabilities));
+    logs.push_back(same == hypotheses.end() ? kImpossible : same->total());
   }
   return log_of_mean(logs);
 }
@@ -77,14 +72,15 @@ const Hypothesis& Vote::winner() const {
   return *best;
 }
 
-float Vote::log_probability_without_spaces(const Grammar& grammar) const {
-  const std::vector<int> wanted = without_spaces(winner(), grammar).tokens;
+float Vote::log_probability_without_spaces(const Hypothesis& formula,
+                                           const Grammar& grammar) const {
+  const std::vector<int> wanted = without_spaces(formula, grammar).tokens;
   std::vector<float> logs;
   for (const Reading& reading : readings_) {
     float& most = logs.emplace_back(kImpossible);
     for (const Hypothesis& hypothesis : reading.hypotheses) {
       const Hypothesis bare = without_spaces(hypothesis, grammar);
-      if (bare.tokens == wanted) most = std::max(most, sum_of(bare.log_probabilities));
+      if (bare.tokens == wanted) most = std::max(most, bare.total());
     }
   }
   return log_of_mean(logs);

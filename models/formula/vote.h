@@ -20,8 +20,8 @@ class Vote {
   // The whole formula with the best log-probability per token, or else the first that was found.
   const Hypothesis& winner() const;
 
-  // The log of the winner's probability, whatever its spaces are.
-  float log_probability_without_spaces(const Grammar& grammar) const;
+  // The log of a formula's probability, whatever its spaces are.
+  float log_probability_without_spaces(const Hypothesis& formula, const Grammar& grammar) const;
 
  private:
   struct Reading {

@@ -34,6 +34,8 @@ TEST_CASE("every kind of input is read in order, and a bad one fails alone") {
   CHECK_THROWS_WITH(model.read(folder.path()), mentions("several pages"));
   const auto refuse = [](const Outcome<FormulaResult>&) { throw std::runtime_error("enough"); };
   CHECK_THROWS_WITH(model.read_each(inputs, refuse), "enough");
+  CHECK_THROWS_WITH(model.read_each(inputs, refuse, {.readings = 4}), mentions("readings must"));
+  CHECK_THROWS_WITH(model.read_each(inputs, refuse, {.beam = 257}), mentions("beam must"));
 }
 
 TEST_CASE("a page of explanation holds the run, and keeps a file's name out of its HTML") {

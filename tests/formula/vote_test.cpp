@@ -20,7 +20,7 @@ Hypothesis formula(const std::vector<int>& tokens, float probability) {
 
 float probability_without_spaces(const Vote& vote) {
   const Grammar grammar(words(R"(<start> <end> <unknown> a b \,)"));
-  return std::exp(vote.log_probability_without_spaces(grammar));
+  return std::exp(vote.log_probability_without_spaces(vote.winner(), grammar));
 }
 
 TEST_CASE("A sure reading settles the vote, and so do two that agree") {
