@@ -1,5 +1,7 @@
 #include "recto/api/runner.h"
 
+#include <algorithm>
+
 #include "recto/cuda/cuda.h"
 #include "recto/models/field.h"
 
@@ -57,6 +59,15 @@ Runner::Runner(std::filesystem::path model, const std::string& task, const Compu
   }
 }
 
+Workers Runner::workers() const {
+  if (!options_.uses_gpu() || options_.batch == 1 || options_.profile) {
+    return {options_.threads, options_.batch, [this] { return backend_; }};
+  }
+  // Each page in a batch needs a thread, and the next batch gathers while one runs.
+  const int size = std::min(options_.batch, kLargestGpuBatch);
+  return {std::max(options_.threads, 2 * size), 1, batch_on_gpu(size)};
+}
+
 Profile Runner::run(const PageSource& pages, const PageWork& work, const Courier& courier) const {
   Profile total_profile;
 
@@ -75,12 +86,13 @@ Profile Runner::run(const PageSource& pages, const PageWork& work, const Courier
     context.record_in(options_.profile ? &profile : nullptr);
     const Delivery delivery = attempt(context, page, options_.profile ? &profile : nullptr);
     context.record_in(nullptr);
+    context.arena().release_idle_memory();
     return [&, delivery, profile, files_done = files_done_after(page)] {
       courier ? courier(delivery, files_done) : delivery();
       for (const auto& [operation, cost] : profile) total_profile[operation] += cost;
     };
   };
-  run_in_order(backend(), options_.threads, options_.batch, [&]() -> Task {
+  run_in_order(workers(), [&]() -> Task {
     std::optional<Page> page = pages.next();
     if (!page) return {};
     return [&, page = std::move(*page)](Context& context) { return process(context, page); };

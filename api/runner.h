@@ -52,11 +52,13 @@ class Runner {
   Profile run(const PageSource& pages, const PageWork& work, const Courier& courier = {}) const;
 
  private:
+  Workers workers() const;
+
   ComputeOptions options_;
   std::filesystem::path path_;
   ModelFile file_;
   Precision precision_;
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
 };
 
 }  // namespace recto

@@ -76,17 +76,17 @@ class Queue {
 
 }  // namespace
 
-void run_in_order(const Backend& backend, int threads, int batch,
-                  const std::function<Task()>& next) {
+void run_in_order(const Workers& plan, const std::function<Task()>& next) {
   Queue queue(next);
-  const Batch opening = queue.take(threads);
+  const Batch opening = queue.take(plan.threads);
   const int workers = static_cast<int>(opening.tasks.size());
   if (workers == 0) return;
-  const int batch_size = std::min(batch, std::max(1, kMostWaitingTasks / workers));
+  const int batch_size = std::min(plan.tasks_at_a_time, std::max(1, kMostWaitingTasks / workers));
 
   const auto work = [&](std::size_t worker) {
     try {
-      Context context(backend, threads / workers);
+      const std::shared_ptr<const Backend> backend = plan.backend();
+      Context context(*backend, plan.threads / workers);
       for (Batch mine{worker, {opening.tasks[worker]}}; !mine.tasks.empty();
            mine = queue.take(batch_size)) {
         for (const Task& task : mine.tasks) queue.deliver(mine.first++, task(context));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "recto/nn/context.h"
 
@@ -11,10 +12,16 @@ using Delivery = std::function<void()>;
 // Runs on any worker.
 using Task = std::function<Delivery(Context&)>;
 
-// Runs tasks until `next` gives an empty one. Each thread is a worker that takes `batch` tasks at a
-// time; if there are fewer tasks than threads, the spare threads help within the tasks. Only a
+struct Workers {
+  int threads;
+  int tasks_at_a_time;
+  // Called once by each worker.
+  std::function<std::shared_ptr<const Backend>()> backend;
+};
+
+// Runs tasks until `next` gives an empty one. Each thread is a worker;
+// if there are fewer tasks than threads, the spare threads help within the tasks. Only a
 // bounded number of tasks is begun and not yet delivered. The first exception ends the run.
-void run_in_order(const Backend& backend, int threads, int batch,
-                  const std::function<Task()>& next);
+void run_in_order(const Workers& plan, const std::function<Task()>& next);
 
 }  // namespace recto

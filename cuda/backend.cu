@@ -1,12 +1,10 @@
 #include <algorithm>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
+#include "recto/cuda/batch.h"
 #include "recto/cuda/cuda.h"
-#include "recto/cuda/kernels/attention.h"
-#include "recto/cuda/kernels/multiply.h"
-#include "recto/cuda/kernels/rowwise.h"
-#include "recto/cuda/kernels/spatial.h"
 #include "recto/cuda/runtime.h"
 #include "recto/tensor/workspace.h"
 
@@ -43,15 +41,18 @@ class DeviceFilter : public Filter {
 
 class CudaBackend final : public Backend {
  public:
-  explicit CudaBackend(Pace pace) : pace_(pace), device_(Device::open<Softmax>()) {}
+  explicit CudaBackend(Pace pace) : pace_(pace) {}
+  explicit CudaBackend(std::function<void(const Launches&)> run) : run_later_(std::move(run)) {}
 
   Buffer allocate(std::size_t count) const override { return allocate_floats(count); }
 
   void upload(std::span<const float> values, const Tensor& target) const override {
+    run_deferred();
     copy_floats(values.data(), target.data, values.size(), cudaMemcpyHostToDevice);
   }
 
   void download(const Tensor& source, std::span<float> values) const override {
+    run_deferred();
     copy_floats(source.data, values.data(), values.size(), cudaMemcpyDeviceToHost);
   }
 
@@ -120,7 +121,7 @@ class CudaBackend final : public Backend {
   void self_attention(Workspace& workspace, const Tensor& qkv, int heads,
                       const Tensor& output) const override {
     const Stopwatch stopwatch = workspace.time("self_attention", 2.0 * qkv.rows() * output.size());
-    launch(SelfAttention{qkv, output.channels / heads, output});
+    launch(SelfAttention{qkv, heads, output.channels / heads, output});
   }
 
   void coverage_attention(Workspace& workspace, const AttentionMemory& memory,
@@ -162,7 +163,7 @@ class CudaBackend final : public Backend {
     const Temporary candidates = workspace.take(logits);
     const int k = static_cast<int>(choices.size()) / logits.rows();
     launch(TopK{logits, flags, candidates, k, chosen});
-    wait_for_stream();
+    run_later_ ? run_deferred() : wait_for_stream();
     std::copy_n(chosen, choices.size(), choices.begin());
   }
 
@@ -176,17 +177,38 @@ class CudaBackend final : public Backend {
 
   template <class Kernel>
   void launch(const Kernel& kernel) const {
+    if (run_later_) return deferred_.push_back(kernel);
     device_.launch(kernel);
     if (pace_ == Pace::kWait) wait_for_stream();
   }
 
-  Pace pace_;
-  Device device_;
+  void run_deferred() const {
+    if (!deferred_.empty()) run_later_(std::exchange(deferred_, {}));
+  }
+
+  Pace pace_ = Pace::kQueue;
+  Device device_ = Device::open<Softmax>();
+  // Only in a backend that is one thread's own.
+  std::function<void(const Launches&)> run_later_;
+  mutable Launches deferred_;
 };
 
 }  // namespace
+
+std::unique_ptr<Backend> make_deferring_backend(std::function<void(const Launches&)> run) {
+  return std::make_unique<CudaBackend>(std::move(run));
+}
+
 }  // namespace recto::cuda
 
 std::unique_ptr<recto::Backend> recto::make_cuda_backend(Pace pace) {
   return std::make_unique<cuda::CudaBackend>(pace);
+}
+
+std::function<std::unique_ptr<recto::Backend>()> recto::batch_on_gpu(int size) {
+  const auto batcher = std::make_shared<cuda::Batcher>(std::clamp(size, 1, kLargestGpuBatch));
+  return [batcher] {
+    return cuda::make_deferring_backend(
+        [batcher](const cuda::Launches& own) { batcher->run(own); });
+  };
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "recto/tensor/backend.h"
@@ -13,5 +14,11 @@ enum class Pace { kQueue, kWait };
 // The first visible NVIDIA GPU, in fp32. Throws, with the cause, if this build or this machine
 // cannot use one.
 std::unique_ptr<Backend> make_cuda_backend(Pace pace = Pace::kQueue);
+
+inline constexpr int kLargestGpuBatch = 16;
+
+// Each call of the result gives one thread a backend for networks that were loaded on the GPU. The
+// kernels of up to `size` such threads are launched as one.
+std::function<std::unique_ptr<Backend>()> batch_on_gpu(int size);
 
 }  // namespace recto

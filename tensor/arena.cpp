@@ -7,6 +7,7 @@ namespace recto {
 namespace {
 
 constexpr std::size_t kSmallestBlock = std::size_t{1} << 18;
+constexpr std::size_t kSmallestReleased = 2 * kSmallestBlock;
 
 }  // namespace
 
@@ -22,6 +23,7 @@ float* Arena::Block::lend(std::size_t count) {
   }
   if (static_cast<std::size_t>(memory.get() + size - gap) < count) return nullptr;
   loans.insert(next, {gap, gap + count});
+  idle_calls = 0;
   return gap;
 }
 
@@ -38,6 +40,13 @@ Temporary Arena::take(const Shape& shape) {
   const std::size_t size = std::max({count, capacity(), kSmallestBlock});
   blocks_.push_back({backend_.allocate(size), size, {}});
   return {{shape, blocks_.back().lend(count)}, *this};
+}
+
+void Arena::release_idle_memory() {
+  for (Block& block : blocks_) {
+    if (block.size < kSmallestReleased || !block.loans.empty() || block.idle_calls > 1) continue;
+    if (block.idle_calls++ == 1) backend_.discard({block.memory.get(), block.size});
+  }
 }
 
 std::size_t Arena::capacity() const {

@@ -44,6 +44,10 @@ class Arena {
   // The values are whatever was there before. Throws on a tensor beyond the limit.
   Temporary take(const Shape& shape);
 
+  // Discards the large blocks that have lent nothing since the last call, so that in a long job
+  // each worker does not end up holding what the largest image needed.
+  void release_idle_memory();
+
   // In floats.
   std::size_t capacity() const;
 
@@ -58,6 +62,7 @@ class Arena {
     Buffer memory;
     std::size_t size;
     std::vector<Loan> loans;  // in order of address
+    int idle_calls = 0;       // of release_idle_memory()
 
     float* lend(std::size_t count);
   };

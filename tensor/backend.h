@@ -69,6 +69,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual Buffer allocate(std::size_t count) const = 0;
+  // The values are not needed again, so the system may have their memory until it is next written.
+  virtual void discard(std::span<float> /*memory*/) const {}
   virtual void upload(std::span<const float> values, const Tensor& target) const = 0;
   virtual void download(const Tensor& source, std::span<float> values) const = 0;
 

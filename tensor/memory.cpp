@@ -1,8 +1,10 @@
 #include "recto/tensor/memory.h"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <memory>
 #include <new>
 
 namespace recto {
@@ -21,6 +23,16 @@ Buffer allocate_on_host(std::size_t count) {
   if (is_huge) madvise(memory, bytes, MADV_HUGEPAGE);
 #endif
   return {static_cast<float*>(memory), [](float* floats) { std::free(floats); }};
+}
+
+// Freeing would not do: malloc keeps what a thread frees, for that thread.
+void discard_on_host(std::span<float> memory) {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* first = memory.data();
+  std::size_t bytes = memory.size_bytes();
+  if (std::align(page, page, first, bytes) != nullptr) {
+    madvise(first, bytes / page * page, MADV_DONTNEED);
+  }
 }
 
 }  // namespace recto

@@ -12,7 +12,7 @@ class Workspace {
   Workspace(const Backend& backend, int threads) : arena_(backend), team_(threads) {}
 
   Temporary take(const Shape& shape) { return arena_.take(shape); }
-  const Arena& arena() const { return arena_; }
+  Arena& arena() { return arena_; }
   Team& team() { return team_; }
 
   // Operations are recorded in `profile` until this is called with null.

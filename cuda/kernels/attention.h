@@ -6,7 +6,7 @@ namespace recto::cuda {
 
 // A warp takes one query of one head, and a lane one channel of its result. Keys and values pass
 // through shared memory a tile at a time, under a running softmax, so no score reaches the
-// device's memory. A head of more than kLanes channels is shared out along the grid's z.
+// device's memory. A head of more than kLanes channels takes several places along the grid's y.
 struct SelfAttention {
   static constexpr int kKeysPerLane = 4;
   static constexpr int kKeys = kKeysPerLane * kLanes;
@@ -20,16 +20,18 @@ struct SelfAttention {
   enum Part { kQuery, kKey, kValue };
 
   View qkv;
+  int heads;
   int head_width;
   View output;
 
   dim3 grid() const {
-    return dim3(divide_up(qkv.rows, kWarps), output.channels / head_width,
-                divide_up(head_width, kLanes));
+    return dim3(divide_up(qkv.rows, kWarps), heads * divide_up(head_width, kLanes));
   }
 
+  __device__ int head() const { return static_cast<int>(blockIdx.y) % heads; }
+
   __device__ void operator()(Shared& shared) const {
-    const int channel = static_cast<int>(blockIdx.z) * kLanes + lane();
+    const int channel = static_cast<int>(blockIdx.y) / heads * kLanes + lane();
     float largest = -INFINITY;
     float total = 0;
     float mixed = 0;
@@ -56,7 +58,7 @@ struct SelfAttention {
     }
     total = across_warp(total, Sum());
     if (grid_warp() < qkv.rows && channel < head_width) {
-      output[grid_warp()][blockIdx.y * head_width + channel] = mixed / total;
+      output[grid_warp()][head() * head_width + channel] = mixed / total;
     }
   }
 
@@ -91,7 +93,7 @@ struct SelfAttention {
 
   __device__ float read(Part part, int token, int channel) const {
     if (token >= qkv.rows || channel >= head_width) return 0;
-    return qkv[token][part * output.channels + blockIdx.y * head_width + channel];
+    return qkv[token][part * output.channels + head() * head_width + channel];
   }
 };
 

@@ -2,6 +2,7 @@
 
 // What all kernels share. A kernel is a struct of its arguments, with a type `Shared` for its
 // block's shared memory, grid() for the number of blocks, and operator() for one thread's work.
+// The grid's z is left to together.h.
 #include <cuda_runtime.h>
 
 #include <cmath>
@@ -21,6 +22,7 @@ struct Nothing {};
 
 // A Tensor that device code can index.
 struct View {
+  View() = default;
   View(const Tensor& tensor)
       : data(tensor.data),
         height(tensor.height),

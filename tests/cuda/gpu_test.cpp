@@ -40,6 +40,11 @@ TEST_CASE("on the GPU, the HVT computes what its authors' code does") {
             << test::check_reference_trace(*make_cuda_backend(), folder) << '\n';
 }
 
+TEST_CASE("on the GPU, batches change no result") {
+  test::check_together(test::batch_cases(), batch_on_gpu(kLargestGpuBatch));
+  test::check_batched_traces();
+}
+
 TEST_CASE("the shipped formula model reads the same on the GPU, and on many streams at once") {
   const auto cpu = make_cpu_backend();
   const auto gpu = make_cuda_backend();

@@ -1,6 +1,10 @@
+#include <array>
+#include <atomic>
+#include <barrier>
 #include <iostream>
 
 #include "cuda/checks.h"
+#include "recto/cuda/batch.h"
 #include "recto/cuda/cuda.h"
 #include "recto/cuda/runtime.h"
 #include "support/test.h"
@@ -22,6 +26,39 @@ TEST_CASE("on the stand-in, the HVT computes what its authors' code does") {
   const std::string folder = GENERATE("case0", "case1", "case2", "case3");
   std::cout << "stand-in, largest difference in " << folder << ": "
             << test::check_reference_trace(*make_cuda_backend(), folder) << '\n';
+}
+
+TEST_CASE("on the stand-in, a launch for two images gives each the bits of its own launch") {
+  stand_in::in_reverse = GENERATE(false, true);
+  const std::vector<bench::Case> cases = test::batch_cases();
+  for (std::size_t first = 0; first < cases.size(); first += 2) {
+    // In place of the batcher, whose batches depend on timing.
+    std::array<const Launches*, 2> images{};
+    std::barrier both(2, [&]() noexcept { run_in_step(Device::open<Softmax>(), images); });
+    std::atomic<int> members = 0;
+    stand_in::deepest_grid = 0;
+    test::check_together(std::span(cases).subspan(first, 2), [&] {
+      return make_deferring_backend([&, place = members++](const Launches& own) {
+        images[place] = &own;
+        both.arrive_and_wait();
+      });
+    });
+    INFO(cases[first].name());
+    CHECK(stand_in::deepest_grid == 2);
+  }
+}
+
+TEST_CASE("on the stand-in, batches change no result of a network") {
+  test::check_batched_traces();
+}
+
+TEST_CASE("a launch that fails in a batch is an error of its image, and later ones go on") {
+  Batcher batcher(2);
+  std::array<float, 2> values{3, 3};
+  const Tensor row{Shape::matrix(1, 2), values.data()};
+  CHECK_THROWS_WITH(batcher.run({Softmax{Tensor{}, Tensor{}}}), test::mentions("cannot launch"));
+  batcher.run({Softmax{row, row}});
+  CHECK(values == std::array{0.5F, 0.5F});
 }
 
 // The first thread hands a value to the last.

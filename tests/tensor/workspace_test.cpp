@@ -30,6 +30,21 @@ TEST_CASE("the arena lends memory once at a time, and again once it is back") {
   CHECK_THROWS_WITH(arena.take({1 << 15, 1 << 15, 1}), test::mentions("too large"));
 }
 
+TEST_CASE("the arena gives up large memory that a whole page has left idle, and no other") {
+  const auto backend = make_cpu_backend();
+  Arena arena(*backend);
+  constexpr int kLarge = 1 << 20;
+  const Temporary held = arena.take(Shape::matrix(kLarge, 1));
+  float* idle = arena.take(Shape::matrix(kLarge, 1)).row(kLarge / 2);
+  *idle = *held.row(kLarge / 2) = 7;
+  arena.release_idle_memory();
+  CHECK(*idle == 7);
+  arena.release_idle_memory();
+  CHECK(*idle == 0);  // a fresh page
+  CHECK(*held.row(kLarge / 2) == 7);
+  CHECK(arena.take(Shape::matrix(kLarge, 1)).row(kLarge / 2) == idle);
+}
+
 TEST_CASE("a split covers everything once, in parts no larger than it says") {
   for (const int total : {1, 5, 6, 7, 49, 200}) {
     for (const int largest : {1, 6, 13, 500}) {

@@ -124,7 +124,8 @@ void add_computing(CLI::App& parser, EngineOptions& engine) {
 void add_engine(CLI::App& parser, EngineOptions& engine) {
   add_text(parser, "--model", engine.model, "FILE", "A .recto file in place of the shipped model");
   add_computing(parser, engine);
-  add_count(parser, "--batch", engine.batch, 1'000'000, "Pages that a thread takes at a time (1)")
+  add_count(parser, "--batch", engine.batch, 1'000'000,
+            "Pages that a thread takes at a time, or that a GPU runs together (1)")
       ->group(kComputing);
   parser.add_flag("--profile", engine.profile, "Show on standard error where the time went")
       ->group(kComputing);

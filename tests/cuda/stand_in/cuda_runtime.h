@@ -4,7 +4,7 @@
 // CPU. Blocks run one after another. A block's threads take turns, each running until it reaches a
 // barrier or a shuffle. Fresh memory holds NaN, and AddressSanitizer guards its ends.
 //
-// It has only what cuda/ uses, and serves one thread of the host.
+// It has only what cuda/ uses. Threads of the host launch one at a time.
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -61,6 +61,8 @@ namespace stand_in {
 // Of the blocks, the warps and the lanes. A thread that reads what another writes, with no barrier
 // between them, reads too early in one order or the other.
 inline bool in_reverse = false;
+
+inline unsigned deepest_grid = 0;
 
 cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void()>& kernel);
 std::uint32_t shuffle(std::uint32_t value, int lane_mask);

@@ -3,7 +3,9 @@
 #include <sanitizer/asan_interface.h>
 #include <ucontext.h>
 
+#include <algorithm>
 #include <cstring>
+#include <mutex>
 
 namespace {
 
@@ -117,6 +119,9 @@ cudaError_t run_grid(const cudaLaunchConfig_t& config, const std::function<void(
     return cudaErrorInvalidValue;
   }
 
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  deepest_grid = std::max(deepest_grid, grid.z);
   static bool are_waiting = false;
   for (int thread = 0; thread < kMostThreads && !are_waiting; ++thread) {
     fibres[thread].shuffles = 0;
