@@ -192,6 +192,8 @@ bench-cuda:
 	  -DPython_EXECUTABLE=$(shell command -v python3),recto _native)
 	PYTHONPATH=tools/python:tools/train python3 bench/compare_cuda.py $(BUILD)-cuda/recto
 
+# Converts networks for ncnn.
+PNNX := pnnx==20261020
 BENCH := PYTHONPATH=tools/python:tools/train:$(BUILD)/peers $(PYTHON)
 COMPARE := $(BENCH) bench/compare.py --program $(BUILD)/recto \
   $(addprefix --formulas ,$(wildcard ../shared/data/formulas/im2latex/original_sample)) \
@@ -200,6 +202,8 @@ COMPARE := $(BENCH) bench/compare.py --program $(BUILD)/recto \
 $(BUILD)/peers/installed: bench/requirements.txt | binding
 	@tools/install-packages.sh time
 	$(PYTHON) -m pip install --quiet --disable-pip-version-check --upgrade --target $(@D) -r $<
+	@# Its one dependency is PyTorch, which is there already.
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check --upgrade --target $(@D) --no-deps $(PNNX)
 	touch $@
 
 # ONLY holds arguments of compare.py, for some rows in place of all that docs/speed.md shows.

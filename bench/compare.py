@@ -16,7 +16,7 @@ import compare_networks
 import report
 import time_commands
 from measure import ROOT, Row, Settings
-from runtimes import HELD_TO_AVX2, LOADERS
+from runtimes import HELD_TO_AVX2, LOADERS, WITHOUT_AVX2_SWITCH
 
 
 def _measure(settings: Settings, name: str) -> list[Row]:
@@ -51,7 +51,7 @@ def main() -> None:
     table = report.TABLES[options.table]
     if table.isa == "avx2":
         os.environ.update(HELD_TO_AVX2)  # before any runtime is imported
-        options.peers = [peer for peer in options.peers if peer != "ONNX Runtime"]
+        options.peers = [peer for peer in options.peers if peer not in WITHOUT_AVX2_SWITCH]
     program = options.program.resolve()
     settings = Settings(
         program=program,

@@ -61,7 +61,7 @@ def prepare(settings: Settings, task: str) -> Path:
 def _peer_commands(settings: Settings, task: str, threads: int) -> list[tuple[str, list[str]]]:
     exports = prepare(settings, task)
     commands = []
-    for peer, forms in settings.forms().items():
+    for peer, forms in settings.forms(exports).items():
         for form in forms:
             # Static quantisation would round a step's totals, and with them its choices.
             step = "dynamic.onnx" if settings.precision == "int8" else form

@@ -62,7 +62,7 @@ def compare(settings: Settings, case: str) -> list[Row]:
     output_of(settings.command(*trace, "-o", folder / "trace"))
     check = checked("recto", np.load(folder / "trace" / f"{traced}.npy"))
     entrants = [Entrant("recto", partial(_time_recto, settings, case), check)]
-    for peer, forms in settings.forms().items():
+    for peer, forms in settings.forms(folder).items():
         for form in forms:
             run = partial(LOADERS[peer](folder / "network" / form, settings.threads), example)
             if peer == "PyTorch":

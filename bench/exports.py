@@ -1,12 +1,17 @@
 """Writes a PyTorch module in each of the forms that runtimes.py loads."""
 
 import logging
+import re
+import subprocess
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import ncnn
 import onnx
+import pnnx
 import torch
 from onnxruntime import quantization
 from torch import Tensor, nn
@@ -61,6 +66,22 @@ def _quantise(exact: Path, examples: Sequence[Inputs]) -> None:
     )
 
 
+def convert_for_ncnn(exact: Path, shape: Sequence[int]) -> None:
+    """Leaves no ncnn.param if the network has a layer that ncnn lacks."""
+    description = exact.with_name("ncnn.param")
+    with TemporaryDirectory() as folder:
+        (Path(folder) / exact.name).symlink_to(exact)  # pnnx writes many files beside it
+        targets = [f"ncnnparam={description}", f"ncnnbin={description.with_suffix('.bin')}"]
+        command = [pnnx.EXEC_PATH, exact.name, f"inputshape={list(shape)}", "fp16=0", *targets]
+        subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    # ncnn has no batch, so taking the batch's one output is nothing.
+    description.write_text(
+        re.sub(r"(?m)^torch\.unbind(?=.* out0$)", "Noop", description.read_text())
+    )
+    if ncnn.Net().load_param(str(description)) != 0:
+        description.unlink()
+
+
 def export(
     module: nn.Module,
     examples: Sequence[Inputs],
@@ -83,6 +104,8 @@ def export(
         dynamo=False,
     )
     _quantise(folder / "fp32.onnx", examples)
+    if free_axes is None:
+        convert_for_ncnn(folder / "fp32.onnx", arguments[0].shape)
     module = module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     traced = torch.jit.trace(module, arguments, check_trace=False)  # type: ignore[no-untyped-call]
     traced.save(folder / "traced.pt")

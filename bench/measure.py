@@ -34,8 +34,13 @@ class Settings:
         how = ["--threads", self.threads, "--isa", self.isa, "--precision", self.precision]
         return [str(word) for word in [self.program, *arguments, *how]]
 
-    def forms(self) -> dict[str, list[str]]:
-        return {peer: forms for peer, forms in FORMS[self.precision].items() if peer in self.peers}
+    def forms(self, exports: Path) -> dict[str, list[str]]:
+        """Of the peers for which the network in `exports` could be converted."""
+        return {
+            peer: forms
+            for peer, forms in FORMS[self.precision].items()
+            if peer in self.peers and any(exports.glob(f"*/{forms[0]}"))
+        }
 
     def cached(self, name: str, sources: Sequence[Path], write: Callable[[Path], None]) -> Path:
         """A folder that write() has filled since the sources last changed."""

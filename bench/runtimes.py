@@ -21,11 +21,12 @@ FORMS = {
         "PyTorch": ["traced.pt", "frozen.pt"],
         "ONNX Runtime": ["fp32.onnx"],
         "OpenVINO": ["fp32.onnx"],
+        "ncnn": ["ncnn.param"],
     },
     "int8": {"ONNX Runtime": QUANTISED, "OpenVINO": QUANTISED},
 }
 
-# ONNX Runtime has no such switch.
+WITHOUT_AVX2_SWITCH = {"ONNX Runtime", "ncnn"}
 HELD_TO_AVX2 = {
     "ATEN_CPU_CAPABILITY": "avx2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
@@ -72,4 +73,21 @@ def _openvino(path: Path, threads: int) -> Network:
     return lambda *inputs: list(request.infer(inputs, share_inputs=True).to_tuple())
 
 
-LOADERS = {"PyTorch": _pytorch, "ONNX Runtime": _onnxruntime, "OpenVINO": _openvino}
+def _ncnn(path: Path, threads: int) -> Network:
+    import ncnn as runtime
+
+    network = runtime.Net()
+    network.opt.num_threads = threads
+    network.opt.use_bf16_storage = network.opt.use_fp16_storage = False
+    network.load_param(str(path))
+    network.load_model(str(path.with_suffix(".bin")))
+
+    def run(batch: Floats) -> list[Floats]:
+        with network.create_extractor() as extractor:
+            extractor.input("in0", runtime.Mat(batch[0]).clone())
+            return [np.array(extractor.extract("out0")[1])]
+
+    return run
+
+
+LOADERS = {"PyTorch": _pytorch, "ONNX Runtime": _onnxruntime, "OpenVINO": _openvino, "ncnn": _ncnn}

@@ -87,6 +87,7 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
     model = ROOT / "models/weights/formula.recto"
     trace = ["--model", model, "-o", folder / "trace"]
     written = ["--force", "-o", folder / "written.recto"]
+    html = ["--force", "-o", folder / "explained.html"]
     timm = ["--from", "timm", *written]
     return {
         "`formula`, one symbol": ["formula", SAMPLES["formula"] / "symbol.png"],
@@ -99,14 +100,21 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
         "`eval layout`, 60 pages": ["eval", "layout", many_pages],
         "`fit --layers head`, 6 pages": ["fit", few_pages, "--layers", "head", *written],
         "`fit --layers head`, 60 pages": ["fit", many_pages, "--layers", "head", *written],
+        "`fit --layers all`, 6 pages": ["fit", few_pages, "--layers", "all", *written],
+        "`fit --layers all`, 60 pages": ["fit", many_pages, "--layers", "all", *written],
         "`suggest`, 6 pages": ["suggest", SAMPLES["layout"]],
         "`suggest`, 60 pages": ["suggest", *sorted(folder.glob("pages-*"))],
         "`trace`, one line": ["trace", formula, *trace],
         "`trace`, twelve long lines": ["trace", folder / "lines.png", *trace],
+        "`explain formula`, one line": ["explain", "formula", formula, *html],
+        "`explain formula`, twelve long lines": ["explain", "formula", folder / "lines.png", *html],
+        "`explain layout`, 0.5 megapixels": ["explain", "layout", page, *html],
+        "`explain layout`, 96 megapixels": ["explain", "layout", folder / "huge.jpg", *html],
         "`import`, ConvNeXt-Atto": ["import", atto / "model.safetensors", *timm],
         "`import`, ConvNeXt-Tiny": ["import", tiny / "model.safetensors", *timm],
         "`info`, the formula model": ["info", model],
         "`info`, ConvNeXt-Tiny": ["info", tiny / "model.recto"],
+        "`selftest`": ["selftest"],
     }
 
 
