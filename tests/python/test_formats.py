@@ -78,8 +78,8 @@ def test_ordinary_files_agree_with_other_decoders(shared_data, tmp_path):
 
 def test_ten_bits_in_sixteen_fill_the_range(shared_data):
     folder = shared_data / "formats" / "pillow"
-    expected = (np.asarray(Image.open(folder / "16bit.cropped.tif")) / 1023 * 255).round()
     for name in TEN_BITS_IN_SIXTEEN:
+        expected = (np.asarray(Image.open(folder / name)) / 1023 * 255).round()
         np.testing.assert_array_equal(_native.read_pages(folder / name)[0], expected)
 
 

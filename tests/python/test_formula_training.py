@@ -7,6 +7,8 @@ import pytest
 import torch
 
 from recto_train.formula import batches
+from recto_train.formula.ablations.study import read_greedily
+from recto_train.formula.ablations.variants import VARIANTS
 from recto_train.formula.degrade import degrade
 from recto_train.formula.graphed import graphed
 from recto_train.formula.handwriting import handwrite
@@ -80,8 +82,8 @@ def test_the_fast_training_passes_agree_with_autograd(decode):
     torch.testing.assert_close(results[1], results[0], atol=1e-3, rtol=1e-3)
 
 
-def new_run():
-    objective = Objective(Hvt(TINY, len(VOCABULARY)))
+def new_run(objective=None):
+    objective = objective or Objective(Hvt(TINY, len(VOCABULARY)))
     run = Run(objective, Schedule(100_000, 1000, 1e-2, 1000, 0), torch.device("cpu"))
     run.progress.updates = 200
     return run
@@ -96,6 +98,26 @@ def test_training_learns_and_a_checkpoint_continues_it_exactly(tmp_path):
     resumed.restore(tmp_path / "checkpoint.pt")
     for _ in range(3):
         assert torch.equal(resumed.step([batch]), run.step([batch]))
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_each_ablation_learns_and_reads_as_it_was_trained(variant):
+    batch, run = bars_batch(), new_run(VARIANTS[variant]())
+    run.schedule.peak_rate = 3e-3
+    losses = [float(run.step([batch])[0]) for _ in range(20)]
+    assert losses[-1] < losses[0] / 2
+    idle = [weight for weight in run.objective.parameters() if not weight.requires_grad]
+    assert bool(idle) == (variant in ("zero first state", "no coverage"))
+    assert not any(weight.any() for weight in idle)
+
+    network = run.objective.network.eval()
+    _, encoded = network(batch.images)
+    logits, _ = network.decoder(encoded, 6)
+    states, _ = run.objective.decode(encoded, logits.argmax(-1))
+    torch.testing.assert_close(network.decoder.generator(states), logits, atol=1e-2, rtol=0)
+    first = [VOCABULARY[token] for token in logits.argmax(-1)[:, 0]] + ["<end>"]
+    results = read_greedily(network, list(batch.images[:, 0].numpy()), steps=6)
+    assert results[0] == first[: first.index("<end>")]
 
 
 def test_training_can_go_on_from_a_model_file(tmp_path):
@@ -163,3 +185,9 @@ def test_image_match_ignores_spelling_and_spacing_but_not_symbols():
     assert not match(base, other)
     assert unknown is None
     assert unclosed is None
+
+
+@needs_tex
+@pytest.mark.parametrize("latex", [r"\begin{array}{c} a", r"\end{array} \begin{array}", r"\frac"])
+def test_a_lone_formula_that_derails_tex_has_no_picture(latex):
+    assert pictures([latex]) == [None]

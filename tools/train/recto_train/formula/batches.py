@@ -98,10 +98,7 @@ class Sampler:
         """Samples wait for others of their shape. Few shapes let PyTorch reuse its kernels."""
         while True:
             sample = self.sample(mix)
-            height, width = (
-                sample.image.shape[0],
-                next(w for w in _WIDTHS if w >= sample.image.shape[1]),
-            )
+            height, width = sample.image.shape[0], padded_width(sample.image)
             waiting = self._waiting[height, width]
             waiting.append(sample)
             # Tiny images count as a little larger, or a batch of them would hold thousands.
@@ -109,14 +106,25 @@ class Sampler:
                 return collate(self._waiting.pop((height, width)), width)
 
 
+def padded_width(image: Pixels) -> int:
+    return next(width for width in _WIDTHS if width >= image.shape[1])
+
+
+def stacked(images: list[Pixels], width: int) -> Pixels:
+    """Images of one height as [batch, 1, height, width], white on the right."""
+    stack = np.full((len(images), 1, images[0].shape[0], width), 255, np.uint8)
+    for place, image in zip(stack, images, strict=True):
+        place[0, :, : image.shape[1]] = image
+    return stack
+
+
 def collate(samples: list[Sample], width: int) -> Batch:
     samples = sorted(samples, key=lambda sample: -len(sample.tokens))
-    images = np.full((len(samples), 1, samples[0].image.shape[0], width), 255, np.uint8)
+    images = stacked([sample.image for sample in samples], width)
     targets = np.full((len(samples[0].tokens) + 1, len(samples)), IGNORED)
     centres = np.full((*targets.shape, 2), np.nan, np.float32)
     gazes = centres.copy()
     for index, sample in enumerate(samples):
-        images[index, 0, :, : sample.image.shape[1]] = sample.image
         targets[: len(sample.tokens) + 1, index] = [*sample.tokens, END]
         centres[: len(sample.tokens), index] = sample.centres
         gazes[: len(sample.tokens) + 1, index] = _gazes(sample)

@@ -12,17 +12,17 @@ from .symbols import START
 Architecture = dict[str, Any]
 
 
-def _conv(channels: int, stride: tuple[int, int]) -> dict[str, Any]:
+def conv_layer(channels: int, stride: tuple[int, int]) -> dict[str, Any]:
     shape = {"kernel": [3, 3], "stride": list(stride), "padding": [1, 1]}
     return {"type": "conv", "channels": channels, **shape}
 
 
 COMPACT: Architecture = {
     "backbone": [
-        _conv(32, (2, 2)),
-        _conv(64, (2, 2)),
+        conv_layer(32, (2, 2)),
+        conv_layer(64, (2, 2)),
         {"type": "block", "channels": 64},
-        _conv(160, (2, 2)),
+        conv_layer(160, (2, 2)),
         {"type": "block", "channels": 160},
     ],
     "patch": [2, 1],
@@ -177,14 +177,17 @@ class Decoder(nn.Module):
         return torch.stack(logits), torch.stack(weights)
 
 
+def sinusoids(indices: Tensor, width: int) -> Tensor:
+    """A row for each index: sines, then cosines."""
+    frequencies = 10000 ** -(torch.arange(width // 2, device=indices.device) / (width // 2))
+    angles = indices.reshape(-1, 1) * frequencies
+    return torch.cat([angles.sin(), angles.cos()], 1)
+
+
 @cache
 def grid_positions(rows: int, columns: int, width: int, device: torch.device) -> Tensor:
-    frequencies = 10000 ** -(torch.arange(width // 4) / (width // 4))
     row, column = torch.meshgrid(torch.arange(rows), torch.arange(columns), indexing="ij")
-    angles = [index.reshape(-1, 1) * frequencies for index in (column, row)]
-    return torch.cat([wave(angle) for angle in angles for wave in (torch.sin, torch.cos)], 1).to(
-        device
-    )
+    return torch.cat([sinusoids(column, width // 2), sinusoids(row, width // 2)], 1).to(device)
 
 
 class Hvt(nn.Module):
@@ -209,6 +212,9 @@ class Hvt(nn.Module):
         self.norm = nn.LayerNorm(width, eps=1e-6)
         self.decoder = Decoder(width, architecture["decoder"], vocabulary_size)
 
+    def positions(self, rows: int, columns: int, device: torch.device) -> Tensor:
+        return grid_positions(rows, columns, len(self.cls), device)
+
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """The backbone's map and the encoded tokens, [CLS] first, of images given as bytes."""
         maps = self.backbone((images / 127.5 - 1).to(memory_format=torch.channels_last))
@@ -216,7 +222,7 @@ class Hvt(nn.Module):
         padding = (0, -maps.shape[3] % wide, 0, -maps.shape[2] % tall)
         grid = self.patches(functional.pad(maps, padding) if any(padding) else maps)
         batch, width, rows, columns = grid.shape
-        positions = grid_positions(rows, columns, width, grid.device)
+        positions = self.positions(rows, columns, grid.device)
         patches = grid.flatten(2).mT + positions * self.architecture["position_scale"]
         tokens = torch.cat([self.cls.expand(batch, 1, width), patches], 1)
         return maps, self.norm(self.blocks(tokens))

@@ -23,14 +23,18 @@ class Objective(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """Summed over tokens: the token, attention and glyph losses, and the count of errors."""
         maps, encoded = self.network(batch.images)
-        decode = graphed if encoded.is_cuda else teacher_forced
-        hiddens, weights = decode(self.network.decoder, encoded, batch.targets)
+        hiddens, weights = self.decode(encoded, batch.targets)
         scored = batch.targets != IGNORED
         logits = self.network.decoder.generator(hiddens[scored]).float()
         tokens = functional.cross_entropy(logits, batch.targets[scored], reduction="sum")
         errors = (logits.argmax(-1) != batch.targets[scored]).sum()
         hints = self._attention_loss(batch, maps, weights), self._glyph_loss(batch, maps)
         return torch.stack([tokens, *hints, errors])
+
+    def decode(self, encoded: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """Each step's hidden state and attention, given the true tokens before it."""
+        decode = graphed if encoded.is_cuda else teacher_forced
+        return decode(self.network.decoder, encoded, targets)
 
     def _attention_loss(self, batch: Batch, maps: Tensor, weights: Tensor) -> Tensor:
         """Each token should be read from a patch at the glyph that decides it."""

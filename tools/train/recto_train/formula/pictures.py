@@ -15,6 +15,8 @@ from .typeset import TWELVE_POINT, Typeface
 
 def _is_balanced(latex: str) -> bool:
     """Whether the formula cannot swallow those after it."""
+    if latex.count(r"\begin{") != latex.count(r"\end{"):
+        return False
     depth = 0
     for character in latex.replace("\\\\", "").replace(r"\{", "").replace(r"\}", ""):
         depth += (character == "{") - (character == "}")
@@ -32,10 +34,12 @@ def pictures(
     ]
     with TemporaryDirectory() as folder:
         dvi, failed = run_latex(Path(folder), typeface.preamble(), boxes)
-        numbers = [number for number, _ in read_pages(dvi)]
+        # TeX writes no file if it is derailed before its first page.
+        numbers = [number for number, _ in read_pages(dvi)] if dvi.exists() else []
+        paths = rasterise(dvi, dpi) if numbers else []
         drawn = {
             number: np.asarray(Image.open(path).convert("L"))
-            for number, path in zip(numbers, rasterise(dvi, dpi), strict=True)
+            for number, path in zip(numbers, paths, strict=True)
             if number not in failed
         }
     if len(numbers) != len(formulas) and len(formulas) > 1:

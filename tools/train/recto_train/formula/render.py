@@ -151,7 +151,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder with text/ and im2latex/")
     parser.add_argument("shards", type=Path, help="the folder to write")
-    parser.add_argument("--rounds", type=int, default=7, help="about 50,000 formulas each")
+    parser.add_argument("--rounds", type=int, default=7, help="about 62,000 formulas each")
     arguments = parser.parse_args()
     arguments.shards.mkdir(parents=True, exist_ok=True)
     renderer = Renderer(Corpus(arguments.corpus))

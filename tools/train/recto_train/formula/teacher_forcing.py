@@ -133,13 +133,16 @@ class _Recurrence(torch.autograd.Function):
         return None, *of_inputs, d_to_gates, d_to_query, d_taps, d_score
 
 
+def previous_tokens(targets: Tensor) -> Tensor:
+    return functional.pad(targets[:-1].clamp(min=0), (0, 0, 1, 0), value=START)
+
+
 def teacher_forced(decoder: Decoder, encoded: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     """Each step's hidden state and attention. ``targets`` is as in a Batch: longest first."""
     attention, lstm = decoder.attention, decoder.lstm
     batch, width = len(encoded), encoded.shape[2]
     # Whole fours, so that few shapes occur.
     active = [min(batch, -(-rows // 4) * 4) for rows in (targets >= 0).sum(1).tolist()]
-    previous = functional.pad(targets[:-1].clamp(min=0), (0, 0, 1, 0), value=START)
     gate_table = functional.linear(
         decoder.embedding.weight, lstm.weight_ih[:, width:], lstm.bias_ih + lstm.bias_hh
     )
@@ -151,7 +154,7 @@ def teacher_forced(decoder: Decoder, encoded: Tensor, targets: Tensor) -> tuple[
             active,
             memory,
             keys + attention.query.bias + attention.location(attention.location_filter.bias),
-            functional.embedding(previous, gate_table.float()),
+            functional.embedding(previous_tokens(targets), gate_table.float()),
             hidden.float(),
             cell.float(),
             torch.cat([lstm.weight_ih[:, :width], lstm.weight_hh], 1),

@@ -114,6 +114,8 @@ class Run:
         matrices: list[Tensor] = []
         others: list[Tensor] = []
         for name, weight in objective.named_parameters():
+            if not weight.requires_grad:
+                continue
             is_table = any(part in name for part in ("embedding", "generator", "glyph_head"))
             is_matrix = weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not is_table
             (matrices if is_matrix else others).append(weight)
@@ -176,15 +178,12 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _set_up(objective: Objective, device: torch.device) -> None:
+def set_up(device: torch.device) -> None:
     cv2.setNumThreads(0)
     torch.set_flush_denormal(True)
     if device.type == "cuda":
         torch.set_float32_matmul_precision("high")
         torch.backends.cuda.enable_cudnn_sdp(False)  # it would compile for each shape
-    else:
-        for block in objective.network.blocks:
-            block.compile(dynamic=True)
 
 
 def main() -> None:
@@ -200,7 +199,10 @@ def main() -> None:
     checkpoint = arguments.folder / "checkpoint.pt"
     if checkpoint.exists():
         run.restore(checkpoint)
-    _set_up(objective, arguments.device)
+    set_up(arguments.device)
+    if arguments.device.type == "cpu":
+        for block in objective.network.blocks:
+            block.compile(dynamic=True)
 
     progress = run.progress
     source = Batches(arguments.shards, schedule, progress)

@@ -1,0 +1,1 @@
+"""The HVT paper's ablations. Only the trainer can run the variants."""
