@@ -42,6 +42,10 @@ InputFiles input_files(const InputOptions& input) {
   }
   const Shard shard = parse_shard(input.shard);
   std::string listed = list.empty() ? "" : read_text(list == "-" ? "/dev/stdin" : list);
+  // The system would take the first name for the whole line, and the others would be lost.
+  if (listed.find('\0') != std::string::npos) {
+    throw std::runtime_error("--files-from takes one path on each line, with no zero bytes");
+  }
   // Of all shards, since one of them may well be empty.
   if (!InputFiles(input.paths, listed).next()) throw std::runtime_error("no images were found");
   return InputFiles(input.paths, std::move(listed), shard);
