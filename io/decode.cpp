@@ -157,12 +157,13 @@ bool has_image_extension(const std::filesystem::path& path) {
 
 bool claims_to_be_image(const std::filesystem::path& path) {
   // macOS leaves a "._NAME" of metadata beside each file that it copies to a foreign disk.
-  const bool may_be_metadata = path.filename().string().starts_with("._");
+  const std::string name = path.filename();
+  const bool may_be_metadata = name.starts_with("._");
   if (has_image_extension(path) && !may_be_metadata) return true;
   try {
     return format_by_content(File(path, O_RDONLY)) != nullptr;
   } catch (const std::system_error&) {
-    return false;
+    return name.find('.') == std::string::npos;
   }
 }
 

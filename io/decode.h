@@ -54,6 +54,7 @@ Image read_image(const std::filesystem::path& path, const DecodeOptions& options
 bool has_image_extension(const std::filesystem::path& path);
 
 // Whether a file found in a folder claims to be an image, by its content or by its extension.
+// So does a name with no dot that cannot be read: it may be a scan, or a link to an absent disk.
 bool claims_to_be_image(const std::filesystem::path& path);
 
 // The names of the formats that this build reads.

@@ -25,10 +25,13 @@ TEST_CASE("a folder is walked in order, past what is no image") {
   write_file(folder / "scan", "\x89PNG\r\n");
   std::filesystem::create_directory_symlink("..", folder / "b/loop");
   std::filesystem::create_symlink("gone", folder / "dangling.png");
+  for (const char* name : {"volume2", "dangling.txt", ".#lock"}) {
+    std::filesystem::create_symlink("gone", folder / name);
+  }
   REQUIRE(mkfifo((folder / "pipe.png").c_str(), 0600) == 0);
 
   CHECK(list(InputFiles({folder.path()}), folder.path().string().size() + 1) ==
-        Names{"a.png", "b/10.tif", "b/2.tif", "c.JPG", "dangling.png", "scan"});
+        Names{"a.png", "b/10.tif", "b/2.tif", "c.JPG", "dangling.png", "scan", "volume2"});
 }
 
 TEST_CASE("named files keep their order, whatever they are") {
