@@ -85,6 +85,12 @@ TEST_CASE("a full disk is an error that loses nothing") {
   CHECK_THAT(shell.run(shell.read + "in > /dev/full").err, mentions("No space left"));
 }
 
+TEST_CASE("messages stay out of the results when standard error is closed") {
+  const Shell shell;
+  shell.run("recto layout lost.png --json -o out 2>&-");
+  CHECK(read_file(shell / "out") == shell.run("recto layout lost.png --json").out);
+}
+
 TEST_CASE("any file name survives") {
   const Shell shell;
   std::filesystem::create_directory(shell / "=in");

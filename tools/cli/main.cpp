@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <iostream>
 
@@ -5,7 +8,20 @@
 #include "engine.h"
 #include "heap.h"
 
+namespace {
+
+// A result file would get a closed stream's number, and with it the messages. Writing to the
+// stand-in fails as it would have.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
+  occupy_closed_streams();
   // Past a limit on file size, a write then fails as it does on a full disk, and can be undone.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
