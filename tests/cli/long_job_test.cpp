@@ -110,6 +110,13 @@ TEST_CASE("the pages of a book are numbered, unless the build cannot read it") {
                                                             : R"({"path":"-","page":3,"label")"));
 }
 
+#ifndef RECTO_MINIMAL
+TEST_CASE("PDF is read under a parent that ignores SIGCHLD") {
+  CHECK_THAT(Shell().output_of("env --ignore-signal=CHLD recto layout data/images/pages.pdf"),
+             mentions("#page=3"));
+}
+#endif
+
 TEST_CASE("an input with no image is an error, but an empty shard is not") {
   const Shell shell;
   const Outcome outcome = shell.run("mkdir empty; recto layout empty -o out");

@@ -24,6 +24,8 @@ int main(int argc, char** argv) {
   occupy_closed_streams();
   // Past a limit on file size, a write then fails as it does on a full disk, and can be undone.
   std::signal(SIGXFSZ, SIG_IGN);
+  // A parent may have left this ignored, and then Poppler's exit status cannot be had.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     recto::cli::prepare_heap();
     const int status = recto::cli::run_command_line(argc, argv);
