@@ -147,12 +147,15 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
   about_file(path, [&] {
     // Renaming would replace a device or a pipe, where the user means to write into it.
     if (std::filesystem::is_other(path)) return File(path, O_WRONLY).write(bytes);
-    const std::string draft = path.string() + ".draft" + std::to_string(::getpid());
+    // It would replace a link too, even /dev/stdout.
+    const std::filesystem::path target =
+        std::filesystem::is_symlink(path) ? std::filesystem::weakly_canonical(path) : path;
+    const std::string draft = target.string() + ".draft" + std::to_string(::getpid());
     const File file(draft, O_WRONLY | O_CREAT | O_TRUNC);
     try {
       file.write(bytes);
       file.sync();
-      checked(::rename(draft.c_str(), path.c_str()));
+      checked(::rename(draft.c_str(), target.c_str()));
     } catch (...) {
       ::unlink(draft.c_str());
       throw;

@@ -17,7 +17,8 @@ std::string read_file(const std::filesystem::path& path);
 std::string read_text(const std::filesystem::path& path);
 std::vector<std::string> read_lines(const std::filesystem::path& path);
 
-// Replaces `path` in one step: a failure or a crash leaves what was there before.
+// Replaces `path`, or the file that it links to, in one step: a failure or a crash leaves what was
+// there before.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 // Calls `action`, and puts the file's name before the message of any failure.

@@ -77,5 +77,14 @@ TEST_CASE(".npy files are read back as written") {
   CHECK_THROWS_WITH(read_npy(folder / "b.npy"), mentions("does not match the shape [2]"));
 }
 
+TEST_CASE("writing to a link replaces its file, and keeps the link") {
+  const test::TemporaryFolder folder;
+  write_file(folder / "file", "old");
+  std::filesystem::create_symlink("file", folder / "link");
+  write_file(folder / "link", "new");
+  CHECK(std::filesystem::is_symlink(folder / "link"));
+  CHECK(read_file(folder / "file") == "new");
+}
+
 }  // namespace
 }  // namespace recto
