@@ -134,6 +134,8 @@ TEST_CASE("what cannot run says why, with status 2 and no output") {
       {"recto layout a.png --shard 2/2", "I from 0 to N - 1"},
       {"find samples/pages/*.jpg -print0 | recto layout --files-from -", "no zero bytes"},
       {"recto layout a.png -o hvt.recto", "hvt.recto exists"},
+      {"recto layout a.png --summary nowhere/s.csv", "there is no folder"},
+      {"recto suggest samples/pages --sheet nowhere/s.html", "there is no folder"},
       {"recto bench --op nothing --shape 1", "nothing"},
       {"recto info > /dev/full", "cannot write"},
       {kImportReference, "hvt.recto exists"}};

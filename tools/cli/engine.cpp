@@ -49,6 +49,13 @@ void refuse_to_replace(const std::string& path, bool force) {
   }
 }
 
+void require_folder_of(const std::string& path) {
+  const auto folder = std::filesystem::absolute(path).parent_path();
+  if (!std::filesystem::is_directory(folder)) {
+    throw std::runtime_error(path + ": there is no folder " + folder.string());
+  }
+}
+
 Engine::Engine(const EngineOptions& options, const std::string& task)
     : Runner(choose_model(options.model, task), task, options) {}
 

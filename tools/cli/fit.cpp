@@ -55,11 +55,7 @@ Report report_of(const FitPlan& plan, const FitResult& result) {
 
 int run(const FitCommand& command) {
   refuse_to_replace(command.output, command.force);
-  // Before the fit, which may take minutes.
-  const auto folder = std::filesystem::absolute(command.output).parent_path();
-  if (!std::filesystem::is_directory(folder)) {
-    throw std::runtime_error(command.output + ": there is no folder " + folder.string());
-  }
+  require_folder_of(command.output);
   const Engine engine(command.engine, "layout");
   engine.load<LayoutClassifier>();  // only to name the file if it is not a sound model
   const FitPlan plan = plan_fit(command.table, ModelClasses::read(Field(engine.file().header())),

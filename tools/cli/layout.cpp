@@ -24,9 +24,7 @@ void check_options(const LayoutCommand& command) {
       summary == std::filesystem::weakly_canonical(std::filesystem::current_path() / output.file)) {
     throw std::runtime_error(command.summary + " is taken: give the summary another name");
   }
-  if (!std::filesystem::is_directory(summary.parent_path())) {
-    throw std::runtime_error("there is no folder " + summary.parent_path().string());
-  }
+  require_folder_of(command.summary);
 }
 
 void count(const Record& record, BookSummary& summary) {

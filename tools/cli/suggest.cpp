@@ -88,6 +88,7 @@ int write_sheet(const std::string& path, const Engine& engine, const LayoutClass
 int run(const SuggestCommand& command) {
   if (!command.sheet.empty()) {
     refuse_to_replace(command.sheet, command.force);
+    require_folder_of(command.sheet);
     if (std::ranges::count(command.input.paths, "-") > 0) {
       throw std::runtime_error("--sheet needs files that a table can name, not standard input");
     }
