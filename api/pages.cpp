@@ -67,9 +67,4 @@ PageSource pages_of(const std::vector<LabelRow>& rows) {
   return {next, [&rows] { return rows.size(); }};
 }
 
-std::string cause_of(const std::exception& error) {
-  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "not enough memory"
-                                                                : error.what();
-}
-
 }  // namespace recto

@@ -42,7 +42,4 @@ PageSource pages_of(const InputFiles& files);
 // The rows must outlive the source.
 PageSource pages_of(const std::vector<LabelRow>& rows);
 
-// What to tell the user.
-std::string cause_of(const std::exception& error);
-
 }  // namespace recto

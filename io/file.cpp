@@ -43,6 +43,11 @@ std::string from_utf16(std::string_view bytes) {
 
 }  // namespace
 
+std::string cause_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "not enough memory"
+                                                                : error.what();
+}
+
 File::File(const std::filesystem::path& path, int flags)
     : File(::open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
 

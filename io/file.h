@@ -21,13 +21,16 @@ std::vector<std::string> read_lines(const std::filesystem::path& path);
 // there before.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// What to tell the user.
+std::string cause_of(const std::exception& error);
+
 // Calls `action`, and puts the file's name before the message of any failure.
 template <class Action>
 auto about_file(const std::filesystem::path& path, Action action) {
   try {
     return action();
   } catch (const std::exception& error) {
-    throw std::runtime_error(path.string() + ": " + error.what());
+    throw std::runtime_error(path.string() + ": " + cause_of(error));
   }
 }
 
