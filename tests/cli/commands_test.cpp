@@ -150,7 +150,8 @@ TEST_CASE("what cannot run says why, with status 2 and no output") {
 
 TEST_CASE("every command has help") {
   const std::string name =
-      GENERATE("formula", "layout", "eval", "trace", "import", "info", "bench");
+      GENERATE("formula", "layout", "eval", "fit", "suggest", "explain", "trace", "import", "info",
+               "selftest", "bench", "manual", "completion");
   const Shell shell;
   CHECK_THAT(shell.output_of("recto --help"), mentions("  " + name + "  "));
   CHECK_THAT(shell.output_of("recto " + name + " --help"), mentions("Usage: recto " + name));
