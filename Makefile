@@ -224,4 +224,5 @@ fuzz: packages
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-arm $(BUILD)-cuda $(BUILD)-fuzz $(KIT) $(BUILD)-minimal $(BUILD)-sanitized \
-	  $(CURRENT) $(BUILD)-dist $(BUILD)-static $(BUILD)-wheel build-root
+	  $(CURRENT) $(BUILD)-dist $(BUILD)-static $(BUILD)-wheel build-root \
+	  tools/python/recto/_native*

@@ -174,6 +174,7 @@ Image read_jpeg2000(const File& file, const DecodeOptions& options) {
     Decoder decoder(file, levels);
     const opj_image_t& band = decoder.decode(top, bottom);
     if (!page) page.emplace(width, height, is_cmyk(band) ? 3 : components_used(band), options);
+    if (band.comps[0].prec < 16) page->trust_depth();
     add_band(*page, band, width);
     top = bottom;
   }

@@ -26,6 +26,8 @@ class PageBuilder {
   // Scanners put 10, 12 or 14 bits of data in 16 and do not say so. Sixteen-bit samples are
   // therefore taken to have the fewest bits, from 8 in steps of 2, that hold the brightest one.
   Image finish() &&;
+  // For a file that states a depth below 16 bits, where a dark page is just dark.
+  void trust_depth() { brightest_ = std::numeric_limits<Sample>::max(); }
 
  private:
   const Sample* without_colour(const Sample* row);

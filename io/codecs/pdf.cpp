@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 #include <sstream>
 
@@ -39,7 +40,10 @@ File run_poppler(std::vector<std::string> arguments, const File& pdf) {
                             "PDF needs Poppler's " + arguments[0] + " (package poppler-utils)");
   }
   int status = -1;
-  waitpid(child, &status, 0);
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot wait for Poppler");
+  }
   if (status != 0) {
     const std::string text = messages.read_at(0, 200);
     throw std::runtime_error("cannot read PDF: " + text.substr(0, text.find('\n')));

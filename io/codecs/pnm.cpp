@@ -64,6 +64,7 @@ template <class Sample>
 Image read_rows(Scanner& scanner, const Header& header, const DecodeOptions& options) {
   const int channels = header.kind % 3 == 0 ? 3 : 1;
   PageBuilder<Sample> page(header.width, header.height, channels, options);
+  if (header.white < 65535) page.trust_depth();
   std::vector<Sample> levels(header.white + 1);
   for (std::uint32_t i = 0; i <= header.white; ++i) levels[i] = full_range<Sample>(i, header.white);
 

@@ -206,6 +206,7 @@ template <class Sample>
 Image read_plain(const File& file, const TiffHandle& tiff, const Layout& layout,
                  const DecodeOptions& options) {
   PageBuilder<Sample> page(layout.width, layout.height, layout.channels(), options);
+  if (layout.bits < 16) page.trust_depth();
   ColourConverter<Sample> convert(tiff, layout);
   std::deque<PlaneReader> planes;
   for (int plane = 0; plane < (layout.planar ? layout.samples : 1); ++plane) {

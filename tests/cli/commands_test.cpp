@@ -131,6 +131,7 @@ TEST_CASE("what cannot run says why, with status 2 and no output") {
       {"recto layout a.png --model hvt.recto", "is a formula model"},
       {"head -c 9999 hvt.recto > cut.recto; recto info cut.recto",
        "cut.recto: the file is damaged"},
+      {"recto formula a.png --beam 0101", "from 1 to 100, not 101"},
       {"recto layout a.png --shard 2/2", "I from 0 to N - 1"},
       {"find samples/pages/*.jpg -print0 | recto layout --files-from -", "no zero bytes"},
       {"recto layout a.png -o hvt.recto", "hvt.recto exists"},

@@ -156,3 +156,10 @@ def test_passing_over_colour_scans_changes_no_grey(tmp_path, subsampling, restar
     for grey in (True, False):
         [expected] = _native.read_pages(tmp_path / "baseline.jpg", grey)
         assert np.array_equal(_native.read_pages(tmp_path / "progressive.jpg", grey)[0], expected)
+
+
+@pytest.mark.parametrize(("name", "depth"), [("a.jp2", 8), ("a.tif", 12), ("a.pgm", 12)])
+def test_a_dark_page_of_a_stated_depth_stays_dark(tmp_path, name, depth):
+    Image.new("L", (40, 40), 34).save(tmp_path / "a.png")
+    subprocess.run(["convert", "a.png", "-depth", str(depth), name], cwd=tmp_path, check=True)
+    assert (_native.read_pages(tmp_path / name)[0] == 34).all()

@@ -86,7 +86,12 @@ CLI::Option* add_count(CLI::App& parser, const std::string& name, int& value, in
     const bool valid = CLI::detail::lexical_cast(text, number) && number >= 1 && number <= most;
     return valid ? "" : "give a whole number from 1 to " + std::to_string(most) + ", not " + text;
   };
-  return parser.add_option(name, value, help)->type_name("N")->check(check);
+  // CLI11 would read 010 as eight.
+  const auto in_decimal = [](const std::string& text) {
+    return text.substr(
+        std::min(text.find_first_not_of('0'), std::max<std::size_t>(text.size(), 1) - 1));
+  };
+  return parser.add_option(name, value, help)->type_name("N")->transform(in_decimal)->check(check);
 }
 
 CLI::Option* add_text(CLI::App& parser, const std::string& name, std::string& value,
