@@ -206,7 +206,7 @@ std::unique_ptr<recto::Backend> recto::make_cuda_backend(Pace pace) {
 }
 
 std::function<std::unique_ptr<recto::Backend>()> recto::batch_on_gpu(int size) {
-  const auto batcher = std::make_shared<cuda::Batcher>(std::clamp(size, 1, kLargestGpuBatch));
+  const auto batcher = std::make_shared<cuda::Batcher>(size);
   return [batcher] {
     return cuda::make_deferring_backend(
         [batcher](const cuda::Launches& own) { batcher->run(own); });

@@ -2,9 +2,12 @@
 
 // Batches are made below the layers: each worker writes down its image's launches, and where it
 // would wait for them, they are launched together with those of the other workers that wait.
+#include <algorithm>
 #include <condition_variable>
 #include <exception>
 #include <functional>
+#include <iterator>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -55,7 +58,7 @@ inline void run_in_step(const Device& device, std::span<const Launches* const> i
 // Nobody waits for a batch to fill: those who arrive while one runs make up the next.
 class Batcher {
  public:
-  explicit Batcher(std::size_t size) : size_(size) {}
+  explicit Batcher(int size) : size_(std::clamp(size, 1, kLargestGpuBatch)) {}
 
   // Returns once the launches have run.
   void run(const Launches& launches) {
@@ -76,15 +79,17 @@ class Batcher {
     std::exception_ptr failure{};
   };
   struct Line {
-    std::vector<Ticket*> waiting;
+    std::list<Ticket*> waiting;
     bool is_running = false;
     std::condition_variable moved;
   };
 
+  // Must not throw, since the caller's ticket is on its stack and may still be in the line.
   void run_next_batch(Line& line, std::unique_lock<std::mutex>& lock) {
-    const auto end = line.waiting.begin() + std::min(size_, line.waiting.size());
-    const std::vector<Ticket*> batch(line.waiting.begin(), end);
-    line.waiting.erase(line.waiting.begin(), end);
+    const auto first = line.waiting.begin();
+    std::list<Ticket*> batch;
+    batch.splice(batch.end(), line.waiting, first,
+                 std::next(first, std::min(size_, line.waiting.size())));
     line.is_running = true;
     lock.unlock();
 
