@@ -60,7 +60,7 @@ class Batcher {
  public:
   explicit Batcher(int size) : size_(std::clamp(size, 1, kLargestGpuBatch)) {}
 
-  // Returns once the launches have run.
+  // Returns once the launches have run. A failure is thrown to every member of its batch.
   void run(const Launches& launches) {
     std::unique_lock lock(mutex_);
     Line& line = lines_[launches.size()];
@@ -100,8 +100,7 @@ class Batcher {
       run_in_step(device_, images);
     } catch (...) {
       failure = std::current_exception();
-      cudaStreamSynchronize(
-          cudaStreamPerThread);  // what was launched still uses the others' memory
+      drain_stream();  // what was launched still uses the others' memory
     }
 
     lock.lock();

@@ -18,7 +18,8 @@ std::unique_ptr<Backend> make_cuda_backend(Pace pace = Pace::kQueue);
 inline constexpr int kLargestGpuBatch = 16;
 
 // Each call of the result gives one thread a backend for networks that were loaded on the GPU. The
-// kernels of up to `size` such threads are launched as one.
+// kernels of up to `size` such threads are launched as one. They wait for the thread's next upload,
+// download or top_k, so the memory and the filters that they use must last until then.
 std::function<std::unique_ptr<Backend>()> batch_on_gpu(int size);
 
 }  // namespace recto

@@ -52,7 +52,7 @@ TEST_CASE("on the stand-in, batches change no result of a network") {
   test::check_batched_traces();
 }
 
-TEST_CASE("a launch that fails in a batch is an error of its image, and later ones go on") {
+TEST_CASE("a batch whose launch fails throws, and later batches go on") {
   Batcher batcher(2);
   std::array<float, 2> values{3, 3};
   const Tensor row{Shape::matrix(1, 2), values.data()};
