@@ -65,7 +65,7 @@ class CudaBackend final : public Backend {
                 const Epilogue& epilogue, const Tensor& output) const override {
     const FilterShape& shape = filter.shape();
     const auto& packed = dynamic_cast<const DeviceFilter&>(filter);
-    const Stopwatch stopwatch = workspace.time(shape.window == Window{} ? "linear" : "convolution",
+    const Stopwatch stopwatch = workspace.time(shape.window == Window{} ? "linear" : "convolve",
                                                1.0 * output.size() * shape.depth());
     const bool is_aligned = reinterpret_cast<std::uintptr_t>(input.data) % sizeof(Quad) == 0;
     const Product product{.input = input,
