@@ -23,7 +23,7 @@ float* Arena::Block::lend(std::size_t count) {
   }
   if (static_cast<std::size_t>(memory.get() + size - gap) < count) return nullptr;
   loans.insert(next, {gap, gap + count});
-  idle_calls = 0;
+  use = Use::kRecent;
   return gap;
 }
 
@@ -44,8 +44,9 @@ Temporary Arena::take(const Shape& shape) {
 
 void Arena::release_idle_memory() {
   for (Block& block : blocks_) {
-    if (block.size < kSmallestReleased || !block.loans.empty() || block.idle_calls > 1) continue;
-    if (block.idle_calls++ == 1) backend_.discard({block.memory.get(), block.size});
+    if (block.size < kSmallestReleased || !block.loans.empty()) continue;
+    if (block.use == Use::kIdle) backend_.discard({block.memory.get(), block.size});
+    block.use = block.use == Use::kRecent ? Use::kIdle : Use::kDiscarded;
   }
 }
 

@@ -58,11 +58,12 @@ class Arena {
     float* begin;
     float* end;
   };
+  enum class Use { kRecent, kIdle, kDiscarded };
   struct Block {
     Buffer memory;
     std::size_t size;
     std::vector<Loan> loans;  // in order of address
-    int idle_calls = 0;       // of release_idle_memory()
+    Use use = Use::kRecent;
 
     float* lend(std::size_t count);
   };

@@ -42,7 +42,16 @@ TEST_CASE("the arena gives up large memory that a whole page has left idle, and 
   arena.release_idle_memory();
   CHECK(*idle == 0);  // a fresh page
   CHECK(*held.row(kLarge / 2) == 7);
-  CHECK(arena.take(Shape::matrix(kLarge, 1)).row(kLarge / 2) == idle);
+
+  // A block that every page uses keeps its memory, until it is idle again.
+  *idle = 7;
+  for (int page = 0; page < 3; ++page) {
+    CHECK(arena.take(Shape::matrix(kLarge, 1)).row(kLarge / 2) == idle);
+    arena.release_idle_memory();
+  }
+  CHECK(*idle == 7);
+  arena.release_idle_memory();
+  CHECK(*idle == 0);
 }
 
 TEST_CASE("a split covers everything once, in parts no larger than it says") {
