@@ -51,7 +51,9 @@ class Tensor(NamedTuple):
 
     def to_bytes(self) -> bytes:
         size = self.storage.item_size
-        # NumPy refuses a view that leaves the buffer.
+        # NumPy refuses a view that leaves the buffer, unless the buffer is empty.
+        if not self.storage.data and 0 not in self.shape:
+            raise ValueError("a tensor's data is missing")
         strides = [stride * size for stride in self.strides]
         return np.ndarray(
             self.shape, f"V{size}", self.storage.data, self.offset * size, strides

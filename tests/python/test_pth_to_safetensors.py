@@ -24,6 +24,7 @@ def test_tensors_of_every_kind_survive(tmp_path, zipped):
         "view": matrix.t()[1:, ::2],
         "half": matrix.half(),
         "bfloat": matrix.bfloat16(),
+        "empty": torch.ones(0, 3),
         "counter": torch.tensor(7),
         "parameter": torch.nn.Parameter(torch.ones(3)),
     }
@@ -59,11 +60,11 @@ def test_several_sets_of_weights_need_a_key(tmp_path):
     assert "File exists" in convert(tmp_path, "--key", "net").stderr
 
 
-@pytest.mark.parametrize("zipped", [True, False])
-def test_a_truncated_checkpoint_writes_nothing(tmp_path, zipped):
+@pytest.mark.parametrize(("zipped", "lost"), [(True, 200), (False, 200), (False, 400)])
+def test_a_truncated_checkpoint_writes_nothing(tmp_path, zipped, lost):
     path = tmp_path / "in.pth"
-    torch.save({"w": torch.ones(1000)}, path, _use_new_zipfile_serialization=zipped)
-    path.write_bytes(path.read_bytes()[:-2000])
+    torch.save({"w": torch.ones(100)}, path, _use_new_zipfile_serialization=zipped)
+    path.write_bytes(path.read_bytes()[:-lost])
 
     assert convert(tmp_path).returncode == 2
     assert not (tmp_path / "out.safetensors").exists()
