@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from recto_train.resuming import written_whole
+
 Pixels = NDArray[np.uint8]
 
 RULE = -1
@@ -63,10 +65,8 @@ class Shard:
             return Shard(**arrays)
 
     def save(self, path: Path) -> None:
-        partial = path.with_suffix(".partial")
-        with partial.open("wb") as file:
+        with written_whole(path) as file:
             np.savez_compressed(file, **{f.name: getattr(self, f.name) for f in fields(self)})
-        partial.replace(path)
 
     def __len__(self) -> int:
         return len(self.token_starts) - 1

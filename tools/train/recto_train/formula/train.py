@@ -14,6 +14,8 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from recto_train.resuming import written_whole
+
 from .batches import IGNORED, Batch, Mix, Sampler, load_shards
 from .muon import Muon
 from .network import COMPACT, Hvt
@@ -149,10 +151,8 @@ class Run:
 
     def save(self, path: Path) -> None:
         states = [part.state_dict() for part in (self.objective, *self.optimisers)]
-        torch.save(
-            {"progress": astuple(self.progress), "states": states}, path.with_suffix(".partial")
-        )
-        path.with_suffix(".partial").replace(path)
+        with written_whole(path) as file:
+            torch.save({"progress": astuple(self.progress), "states": states}, file)
 
     def restore(self, path: Path) -> None:
         checkpoint = torch.load(path, self.device)

@@ -14,6 +14,7 @@ from recto_train.layout.labels import LABELS
 from recto_train.layout.pages.basics import Dice, Pixels
 from recto_train.layout.pages.page import Page, generate_page
 from recto_train.layout.pages.sheet import TRAITS, Region
+from recto_train.resuming import written_whole
 
 PREPARATIONS: dict[str, dict[str, Any]] = {
     "ink": {"method": "ink", "size": [288, 224], "mean": [0.65] * 3, "std": [0.25] * 3},
@@ -74,6 +75,5 @@ def _write_shard(path: Path, shard: int, preparation: dict[str, Any]) -> None:
         for index, label in enumerate(labels)
     ]
     columns = zip(*(vars(sample).values() for sample in samples), strict=True)
-    unfinished = path.with_suffix(".part.npz")
-    np.savez(unfinished, *(np.array(column) for column in columns))
-    unfinished.replace(path)
+    with written_whole(path) as file:
+        np.savez(file, *(np.array(column) for column in columns))

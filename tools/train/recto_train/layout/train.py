@@ -22,6 +22,7 @@ from recto_train.layout.depthwise import use_quick_depthwise
 from recto_train.layout.labels import LABELS
 from recto_train.layout.network import REGION_STRIDE, LayoutNetwork
 from recto_train.layout.pages.basics import Dice
+from recto_train.resuming import written_whole
 
 _CHECKPOINT_SECONDS = 120
 _REPORT_STEPS = 50
@@ -123,8 +124,8 @@ class Trainer:
             "network": self.network.state_dict(),
             "optimisers": [optimiser.state_dict() for optimiser in self.optimisers],
         }
-        torch.save(state, checkpoint.with_suffix(".part"))
-        checkpoint.with_suffix(".part").replace(checkpoint)
+        with written_whole(checkpoint) as file:
+            torch.save(state, file)
         card = self.header["card"]
         runs = [*card["runs"], _recipe(self.settings) | {"steps_done": self.step}]
         header = self.header | {"card": card | {"runs": runs}}

@@ -1,14 +1,13 @@
 """Repeats the HVT paper's ablations, and prints the table of docs/formula-ablations.md."""
 
 import argparse
-import json
-import sys
 from dataclasses import asdict
 from pathlib import Path
 
 import torch
 
 from recto_train.formula.train import set_up
+from recto_train.resuming import kept_as_json
 
 from .study import Score, Study
 from .variants import VARIANTS
@@ -42,10 +41,7 @@ def main() -> None:
 
     def kept(variant: str, seed: int) -> Score:
         path = arguments.folder / f"{variant}, {arguments.samples} samples, seed {seed}.json"
-        if not path.exists():
-            print(f"training {path.stem}", file=sys.stderr)
-            path.write_text(json.dumps(asdict(study.run(variant, seed))))
-        return Score(**json.loads(path.read_text()))
+        return Score(**kept_as_json(path, lambda: asdict(study.run(variant, seed))))
 
     print("| Variant | Parameters | BLEU-4 | Edit similarity | Image match, % |")
     print("|---|---|---|---|---|")

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from recto_train.layout.experiments import corpus
 from recto_train.layout.experiments.corpus import AUGMENTATIONS, PREPARATION, Score
 from recto_train.layout.experiments.learning import apply, train_head, train_layers
 from recto_train.layout.pages.sheet import Region
+from recto_train.resuming import kept_as_json
 
 SEEDS = range(3)
 SHIPPED_MODEL = Path("models/weights/layout.recto")
@@ -62,12 +62,7 @@ class Studies:
 
     def _kept(self, study: Callable[..., Any], *arguments: Any) -> Any:
         name = " ".join([study.__name__.strip("_"), *map(str, arguments)]).replace("/", "-")
-        path = self._folder / f"{name}.json"
-        if not path.exists():
-            path.with_suffix(".part").write_text(json.dumps(study(*arguments)))
-            path.with_suffix(".part").replace(path)
-            print("done:", name, flush=True)
-        return json.loads(path.read_text())
+        return kept_as_json(self._folder / f"{name}.json", lambda: study(*arguments))
 
     def _for_seeds(self, study: Callable[..., Any], *arguments: Any) -> list[Any]:
         return [self._kept(study, *arguments, seed) for seed in SEEDS]
