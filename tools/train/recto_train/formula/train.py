@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from recto_train.optimisers import muon_and_adamw
 from recto_train.resuming import written_whole
 
 from .batches import IGNORED, Batch, Mix, Sampler, load_shards
@@ -107,24 +108,20 @@ def _emphasis(batch: Batch) -> float:
     return math.sqrt(max(1, _EMPHASISED_TOKENS / length))
 
 
+def _suits_muon(name: str, weight: Tensor) -> bool:
+    is_table = any(part in name for part in ("embedding", "generator", "glyph_head"))
+    return weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not is_table
+
+
 class Run:
     def __init__(self, objective: Objective, schedule: Schedule, device: torch.device) -> None:
         self.objective = objective.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.schedule = schedule
         self.device = device
         self.progress = Progress()
-        matrices: list[Tensor] = []
-        others: list[Tensor] = []
-        for name, weight in objective.named_parameters():
-            if not weight.requires_grad:
-                continue
-            is_table = any(part in name for part in ("embedding", "generator", "glyph_head"))
-            is_matrix = weight.ndim > 1 and min(weight.flatten(1).shape) >= 32 and not is_table
-            (matrices if is_matrix else others).append(weight)
-        self.optimisers: list[torch.optim.Optimizer] = [
-            Muon(matrices, weight_decay=0.05),
-            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True),
-        ]
+        self.optimisers = muon_and_adamw(
+            objective, _suits_muon, lambda matrices: Muon(matrices, weight_decay=0.05)
+        )
 
     def step(self, batches: list[Batch]) -> Tensor:
         """One update. Returns the objective's sums, and the number of tokens."""

@@ -22,6 +22,7 @@ from recto_train.layout.depthwise import use_quick_depthwise
 from recto_train.layout.labels import LABELS
 from recto_train.layout.network import REGION_STRIDE, LayoutNetwork
 from recto_train.layout.pages.basics import Dice
+from recto_train.optimisers import muon_and_adamw
 from recto_train.resuming import written_whole
 
 _CHECKPOINT_SECONDS = 120
@@ -205,19 +206,13 @@ def _starting_point(settings: argparse.Namespace) -> tuple[LayoutNetwork, dict[s
 
 def _optimisers(model: LayoutNetwork, muon: bool) -> list[torch.optim.Optimizer]:
     """Muon, if wanted, for the blocks' matrices, and AdamW for the rest."""
-    matrices, others = [], []
-    for name, parameter in model.named_parameters():
-        if muon and ".mlp." in name and parameter.ndim == 2:
-            matrices.append(parameter)
-        else:
-            others.append(parameter)
-    adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0, fused=True)
-    if not muon:
-        return [adam]
-    return [
-        torch.optim.Muon(matrices, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        adam,
-    ]
+    return muon_and_adamw(
+        model,
+        lambda name, weight: muon and ".mlp." in name and weight.ndim == 2,
+        lambda matrices: torch.optim.Muon(
+            matrices, weight_decay=0.05, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+        ),
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:
