@@ -14,6 +14,7 @@ from recto import _native
 
 from .degrade import degrade
 from .handwriting import handwrite
+from .kinds import Kind
 from .shard import Pixels, Shard
 from .symbols import END
 
@@ -44,8 +45,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Mix:
-    # For each kind of shard: its share of the samples, and how many of those are degraded.
-    kinds: dict[str, tuple[float, float]]
+    kinds: dict[str, Kind]
     most_tokens: int
     pixels_per_batch: int
 
@@ -74,14 +74,15 @@ class Sampler:
 
     def sample(self, mix: Mix) -> Sample:
         while True:
-            shares = [share for share, _ in mix.kinds.values()]
-            kind = self._random.choices(list(mix.kinds), shares)[0]
-            shard, index = self._next_formula(kind)
+            weights = [kind.weight for kind in mix.kinds.values()]
+            [(name, kind)] = self._random.choices(list(mix.kinds.items()), weights)
+            shard, index = self._next_formula(name)
             if shard.token_starts[index + 1] - shard.token_starts[index] > mix.most_tokens:
                 continue
-            is_penned = kind == "handwritten"
-            drawing = handwrite(shard, index, self._random) if is_penned else shard.draw(index)
-            wild = self._random.random() < mix.kinds[kind][1]
+            drawing = (
+                handwrite(shard, index, self._random) if kind.is_handwritten else shard.draw(index)
+            )
+            wild = self._random.random() < kind.degraded
             image, centres = degrade(drawing, self._random, wild)
             try:
                 prepared = _native.prepare_formula(image, self._glyph_height)

@@ -7,66 +7,29 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
 
 from . import compose
 from .corpus import Corpus
+from .kinds import KINDS, Kind
 from .parse import parse
 from .simplify import simplify
 from .tree import Node, Table, UnsupportedError
-from .typeset import (
-    OTHER_TYPEFACES,
-    PAGE_TYPEFACES,
-    PLAINEST_TYPEFACE,
-    TWELVE_POINT,
-    Typeface,
-    typeset,
-)
+from .typeset import PAGE_TYPEFACES, Typeface, typeset
 from .write import write
 
 _LINES_PER_SHARD = 4000
 _MOST_TOKENS = 320
 _WORDS = Path("/usr/share/dict/american-english")
-_PHYSICS = ["im2latex", "hepth_2003", "texnet", "pix2tex_mixed"]
-_GENERAL = ["arxiv_papers", "wikipedia_stats", "wikipedia_pix2tex", "school_maths"]
-
-
-class _Kind(NamedTuple):
-    sources: list[str]
-    # The trainer sets the mix; this only decides how soon a kind repeats.
-    shards_per_round: int
-    # The share of shards that are printed as IM2LATEX's pages are.
-    as_pages: float
-
-
-KINDS = {
-    "physics": _Kind(_PHYSICS, 5, 0.9),
-    "spliced": _Kind(_PHYSICS, 2, 0.9),
-    "general": _Kind(_GENERAL, 3, 0.1),
-    "inline": _Kind(["arxiv_papers_inline", "arxiv_snippets"], 1, 0),
-    "tables": _Kind(["hepth_arrays"], 1, 0.6),
-    "rare": _Kind(["hepth_2003", "arxiv_papers_inline", "wikipedia_stats"], 1, 0.3),
-    "fragments": _Kind(["hepth_2003", "wikipedia_stats"], 3, 0),
-    "lines": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.5),
-    "chains": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
-    "words": _Kind(["hepth_2003", "wikipedia_stats"], 1, 0.3),
-    "handwritten": _Kind(["school_maths"], 1, 0),
-    "symbols": _Kind([], 4, 0),
-}
 # What a pen does not show.
 _PRINT_ONLY = re.compile(r"\\(?:left|right)(?![a-z])\.?|\\(?:bf|mathrm|mathbb|q?quad|[,:;! ])|~")
 
 
-def _typeface(kind: str, number: int) -> Typeface:
-    if kind == "handwritten":
-        return PLAINEST_TYPEFACE
+def _typeface(kind: Kind, number: int) -> Typeface:
     # Steps of the golden ratio spread a kind's few shards evenly over the choices.
     spread = number * 0.618 % 1
-    if spread < KINDS[kind].as_pages:
-        return PAGE_TYPEFACES[spread > 0.62 * KINDS[kind].as_pages]
-    if KINDS[kind].sources is _PHYSICS:
-        return TWELVE_POINT
-    return OTHER_TYPEFACES[(number + 5 * list(KINDS).index(kind)) % len(OTHER_TYPEFACES)]
+    if spread < kind.as_pages:
+        return PAGE_TYPEFACES[spread > 0.62 * kind.as_pages]
+    return kind.typefaces[number % len(kind.typefaces)]
 
 
 def _shorter(trees: list[list[Node]], tokens: int) -> list[list[Node]]:
@@ -134,7 +97,7 @@ class Renderer:
                 yield from trees
 
     def render(self, kind: str, number: int, path: Path) -> int:
-        typeface = _typeface(kind, number)
+        typeface = _typeface(KINDS[kind], number)
         formulas = []
         for tree in self._composed(kind, number, amsmath=typeface not in PAGE_TYPEFACES):
             with suppress(UnsupportedError):

@@ -18,29 +18,18 @@ from recto_train.optimisers import muon_and_adamw
 from recto_train.resuming import written_whole
 
 from .batches import IGNORED, Batch, Mix, Sampler, load_shards
+from .kinds import KINDS
 from .muon import Muon
 from .network import COMPACT, Hvt
 from .objective import Objective
 from .symbols import VOCABULARY
 from .weights import GLYPH_HEIGHT, load_objective, save_objective
 
-# For each kind of shard: its weight among the samples, and how many of those are degraded.
-_BROAD = {
-    "physics": (0.33, 0.08),
-    "spliced": (0.13, 0.08),
-    "general": (0.17, 0.6),
-    "inline": (0.04, 0.6),
-    "tables": (0.04, 0.3),
-    "rare": (0.05, 0.4),
-    "fragments": (0.22, 0.85),
-    "symbols": (0.08, 0.9),
-    "lines": (0.02, 0.4),
-    "chains": (0.01, 0.3),
-    "words": (0.025, 0.6),
-    "handwritten": (0.33, 1.0),
-}
 # Where two spellings print alike the model has to guess, so it meets IM2LATEX's habits last.
-_FINAL = _BROAD | {"physics": (0.65, 0.05), "spliced": (0.05, 0.05)}
+_FINAL_KINDS = KINDS | {
+    "physics": replace(KINDS["physics"], weight=0.65, degraded=0.05),
+    "spliced": replace(KINDS["spliced"], weight=0.05, degraded=0.05),
+}
 _FINAL_FROM = 0.75
 _DECAY_FROM = 0.15
 _WARM_UP_UPDATES = 200
@@ -76,7 +65,7 @@ class Schedule:
         return min(1, (self.earlier_samples + progress.samples) / _SHORT_FORMULA_SAMPLES)
 
     def mix(self, progress: Progress) -> Mix:
-        kinds = _FINAL if self.done(progress) >= _FINAL_FROM else _BROAD
+        kinds = _FINAL_KINDS if self.done(progress) >= _FINAL_FROM else KINDS
         return Mix(kinds, int(40 + 280 * self.grown(progress) ** 2), self.pixels_per_batch)
 
     def hint_weight(self, progress: Progress) -> float:
@@ -87,7 +76,7 @@ class Batches(IterableDataset[Batch]):
     """Endless. Worker processes learn of the run's progress through shared memory."""
 
     def __init__(self, folder: Path, schedule: Schedule, progress: Progress) -> None:
-        self._shards = {kind: load_shards(folder, kind) for kind in _BROAD}
+        self._shards = {kind: load_shards(folder, kind) for kind in KINDS}
         self._schedule = schedule
         self._seed = 1000 * (schedule.earlier_samples + progress.samples)
         self._progress = multiprocessing.RawArray("d", astuple(progress))

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -14,6 +14,7 @@ from PIL import Image
 from recto import _native
 from recto_train.formula.batches import Batch, Mix, Sampler, load_shards, padded_width, stacked
 from recto_train.formula.evaluate import read_table
+from recto_train.formula.kinds import KINDS
 from recto_train.formula.network import Hvt
 from recto_train.formula.pictures import match, pictures
 from recto_train.formula.shard import Pixels
@@ -23,7 +24,8 @@ from recto_train.formula.train import Run, Schedule
 from .variants import VARIANTS
 
 _GLYPH_HEIGHT = 11.0
-_MIX = Mix({"physics": (1, 0)}, most_tokens=60, pixels_per_batch=400_000)
+_CLEAN_PHYSICS = replace(KINDS["physics"], degraded=0)
+_MIX = Mix({"physics": _CLEAN_PHYSICS}, most_tokens=60, pixels_per_batch=400_000)
 _PEAK_RATE = 3e-3
 
 
