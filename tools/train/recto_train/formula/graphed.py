@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from .network import Decoder
 from .symbols import START
+from .teacher_forcing import previous_tokens
 
 _STEPS = 8
 
@@ -147,7 +148,7 @@ class _Replay(torch.autograd.Function):
 def graphed(decoder: Decoder, encoded: Tensor, targets: Tensor) -> tuple[Tensor, Tensor]:
     """Each step's hidden state and attention. Run its backward pass before calling it again."""
     steps = len(targets)
-    previous = functional.pad(targets[:-1].clamp(min=0), (0, 0, 1, -steps % _STEPS), value=START)
+    previous = functional.pad(previous_tokens(targets), (0, 0, 0, -steps % _STEPS), value=START)
     with torch.autocast(encoded.device.type, enabled=False):
         cls, memory = encoded[:, 0].float(), encoded[:, 1:].float()
         hiddens, weights = _Replay.apply(  # type: ignore[no-untyped-call]
