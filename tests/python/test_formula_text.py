@@ -69,7 +69,7 @@ def test_malformed_and_unknown_latex_is_refused(latex):
         simplified(latex)
 
 
-def test_evaluation_formulas_are_dropped_in_any_spelling(tmp_path):
+def test_formulas_with_an_evaluation_labels_fingerprint_are_dropped(tmp_path):
     test_label = r"a \le b ^ { 2 }"
     (tmp_path / "test_fingerprints.txt").write_text(fingerprint(test_label.split()))
     for folder, label in [
