@@ -82,7 +82,9 @@ def test_formulas_with_an_evaluation_labels_fingerprint_are_dropped(tmp_path):
     (tmp_path / "text").mkdir()
     lines = [
         r"a\le b^2\label{x}",
+        r"a\le b^2\,.",
         r"{\cal A}=1",
+        r"{\cal A}~=~1\;,",
         r"\begin{array}{c}2\end{array}",
         r"s\rightarrow3",
         "k=4",

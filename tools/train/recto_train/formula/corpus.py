@@ -5,10 +5,12 @@ import lzma
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import dropwhile
 from pathlib import Path
 
 from .parse import parse
 from .simplify import simplify
+from .symbols import SPACES
 from .tree import Delimited, Node, Scripts, Table, UnsupportedError
 from .write import write
 
@@ -29,10 +31,18 @@ _SPELT_OUT = {
     ]
 }
 
+# The same formula recurs from paper to paper with other spaces and another ending.
+_INCIDENTAL = {*SPACES, *",.;"}
+_ENDINGS = [[], *([*space, mark] for space in ([], *([each] for each in SPACES)) for mark in ",.;")]
+
 
 def fingerprint(tokens: list[str]) -> str:
     bare = "".join(tokens).replace("{", "").replace("}", "")
     return hashlib.sha256(bare.encode()).hexdigest()[:16]
+
+
+def _gist(tokens: list[str]) -> str:
+    return fingerprint([token for token in tokens if token not in _INCIDENTAL])
 
 
 def _tables(body: list[Node]) -> Iterator[Table]:
@@ -48,15 +58,16 @@ def _tables(body: list[Node]) -> Iterator[Table]:
 class Corpus:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._held_out = set((folder / "test_fingerprints.txt").read_text().split())
+        self._test = set((folder / "test_fingerprints.txt").read_text().split())
+        self._validation: set[str] = set()
         for table, tokenised in _LABEL_TABLES.items():
             for line in (folder / table).read_text(encoding="utf-8").splitlines():
                 label = line.split("\t")[1].removeprefix(r"\[").removesuffix(r"\]")
-                self._held_out.add(fingerprint(label.split()))
+                self._validation.add(_gist(label.split()))
                 with suppress(UnsupportedError):
                     tree = simplify(parse(label, tokenised=tokenised))
-                    self._held_out.add(fingerprint(write(tree).tokens))
-                    self._held_out.update(fingerprint(write([t]).tokens) for t in _tables(tree))
+                    self._validation.add(_gist(write(tree).tokens))
+                    self._validation.update(_gist(write([t]).tokens) for t in _tables(tree))
 
     def lines(self, source: str) -> list[str]:
         if source == "im2latex":
@@ -67,8 +78,12 @@ class Corpus:
             text = text.replace(spelt_out, command)
         return text.splitlines()
 
-    def is_held_out(self, tree: list[Node]) -> bool:
-        return fingerprint(write(tree).tokens) in self._held_out
+    def is_held_out(self, tokens: list[str]) -> bool:
+        """Test labels are known only by their fingerprints, so only their endings can be varied."""
+        if _gist(tokens) in self._validation or fingerprint(tokens) in self._test:
+            return True
+        body = list(dropwhile(_INCIDENTAL.__contains__, reversed(tokens)))[::-1]
+        return any(fingerprint(body + ending) in self._test for ending in _ENDINGS)
 
     def formulas(self, source: str, lines: list[str]) -> Iterator[list[Node]]:
         """The simplified trees of those lines that can and may be trained on."""
@@ -78,5 +93,5 @@ class Corpus:
                 simple = simplify(parse(line, tokenised=tokenised))
                 tree = parse(_LOST_IN_IM2LATEX.sub("", line), tokenised=tokenised)
                 # Test labels are known by the author's spelling, validation labels also by ours.
-                if not self.is_held_out(tree) and not self.is_held_out(simple):
+                if not any(self.is_held_out(write(form).tokens) for form in (tree, simple)):
                     yield simple

@@ -103,7 +103,9 @@ class Renderer:
             with suppress(UnsupportedError):
                 simple = simplify(tree)
                 written = write(simple)
-                if len(written.tokens) <= _MOST_TOKENS and not self._corpus.is_held_out(simple):
+                if len(written.tokens) <= _MOST_TOKENS and not self._corpus.is_held_out(
+                    written.tokens
+                ):
                     formulas.append(written)
         shard = typeset(formulas, typeface, inline=kind == "inline" and number % 2 == 1)
         shard.save(path)
