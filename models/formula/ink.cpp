@@ -120,10 +120,12 @@ Image contrast_with_ground(const Image& image, const Colour& ground) {
 void remove_shading(Image& contrast) {
   const int side = std::max(24, std::min(contrast.width, contrast.height) / 2);
   Image shade = Image::filled(divide_up(contrast.width, side), divide_up(contrast.height, side), 0);
+  const auto top_of = [&](std::int64_t row) {
+    return static_cast<int>(row * contrast.height / shade.height);
+  };
   for (int row = 0; row < shade.height; ++row) {
     std::vector<Histogram> cells(shade.width);
-    for (int y = row * contrast.height / shade.height;
-         y < (row + 1) * contrast.height / shade.height; ++y) {
+    for (int y = top_of(row); y < top_of(row + 1); ++y) {
       for (std::int64_t x = 0; x < contrast.width; ++x) {
         cells[x * shade.width / contrast.width].add(contrast.row(y)[x]);
       }
