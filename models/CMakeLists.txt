@@ -5,7 +5,7 @@ recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   layout/fit.cpp layout/fit_plan.cpp layout/head.cpp layout/head_fit.cpp layout/ink.cpp
   layout/labelling_sheet.cpp layout/learner.cpp layout/metrics.cpp layout/network_fit.cpp
   layout/otsu.cpp layout/prepare.cpp layout/suggest.cpp layout/summary.cpp layout/views.cpp
-  checkpoint.cpp field.cpp
+  checkpoint.cpp field.cpp histogram.cpp
   formula/backbone.cpp formula/beam_search.cpp formula/decoder.cpp formula/encoder.cpp
   formula/hvt.cpp formula/hvt_architecture.cpp formula/import.cpp
   layout/convnext.cpp layout/import.cpp

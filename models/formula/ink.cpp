@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <numeric>
 
 #include "recto/io/resample.h"
+#include "recto/models/histogram.h"
 #include "recto/tensor/tensor.h"
 
 namespace recto {
@@ -20,28 +20,6 @@ using Colour = std::array<int, 3>;
 
 // Eighths. Brightness counts for more than hue, which JPEG blurs and highlights change.
 constexpr Colour kBrightness{2, 5, 1};
-
-class Histogram {
- public:
-  void add(int value) { ++counts_[value]; }
-
-  std::int64_t count_from(int least) const {
-    return std::accumulate(counts_.begin() + least, counts_.end(), std::int64_t{0});
-  }
-
-  // Among the values from `least` up; 0 if there are none.
-  int percentile(int percent, int least = 0) const {
-    std::int64_t rank = (count_from(least) - 1) * percent / 100;
-    for (int value = least; value < 256; ++value) {
-      rank -= counts_[value];
-      if (rank < 0 && counts_[value] > 0) return value;
-    }
-    return 0;
-  }
-
- private:
-  std::array<std::int64_t, 256> counts_{};
-};
 
 // Calls visit(index, colour, alpha) for each pixel.
 template <typename Visit>
@@ -138,18 +116,12 @@ void remove_shading(Image& contrast) {
                          [](int value, int ground) { return std::max(0, value - ground); });
 }
 
-Histogram histogram_of(const Image& contrast) {
-  Histogram histogram;
-  for (const std::uint8_t value : contrast.pixels) histogram.add(value);
-  return histogram;
-}
-
 // Maps the ground's noise to 0 and the cores of strokes to 255. All is 0 if nothing stands out.
 void stretch(Image& contrast) {
-  Histogram histogram = histogram_of(contrast);
+  Histogram histogram(contrast, contrast.box());
   if (histogram.percentile(kGroundPercentile) > 0) {
     remove_shading(contrast);
-    histogram = histogram_of(contrast);
+    histogram = Histogram(contrast, contrast.box());
   }
   const int noise = 6 * histogram.percentile(kGroundPercentile);
   const int darkest = histogram.percentile(100);

@@ -1,13 +1,13 @@
 #include "recto/models/layout/ink.h"
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <numeric>
 #include <span>
 #include <utility>
 
 #include "recto/io/cloned.h"
+#include "recto/models/histogram.h"
 
 namespace recto {
 namespace {
@@ -25,37 +25,6 @@ Box middle(const Image& image) {
   return {x, y, image.width - x, image.height - y};
 }
 
-class Histogram {
- public:
-  Histogram(const Image& image, Box region) : total_(region.area()) {
-    // Neighbours are mostly of one level, and with one table each would wait for the last's count.
-    constexpr int kTables = 4;
-    std::array<std::array<int, kTables>, 256> tables{};
-    for (int y = region.top; y < region.bottom; ++y) {
-      const std::uint8_t* row = image.row(y);
-      int x = region.left;
-      for (; x + kTables <= region.right; x += kTables) {
-        for (int table = 0; table < kTables; ++table) ++tables[row[x + table]][table];
-      }
-      for (; x < region.right; ++x) ++tables[row[x]][0];
-    }
-    std::ranges::transform(tables, counts_.begin(), [](const auto& parts) {
-      return std::reduce(parts.begin(), parts.end());
-    });
-  }
-
-  int percentile(int percent) const {
-    std::int64_t seen = counts_[0];
-    int level = 0;
-    while (seen * 100 < total_ * percent) seen += counts_[++level];
-    return level;
-  }
-
- private:
-  std::array<int, 256> counts_{};
-  std::int64_t total_;
-};
-
 void invert(Image& image) {
   for (std::uint8_t& pixel : image.pixels) pixel = 255 - pixel;
 }
@@ -63,8 +32,9 @@ void invert(Image& image) {
 // Dark ground with light strokes, as on microfilm.
 bool is_negative(const Image& grey) {
   const Histogram levels(grey, middle(grey));
-  const int ground = levels.percentile(50);
-  return ground < 110 && levels.percentile(99) - ground > 30 + 2 * (ground - levels.percentile(1));
+  const int ground = levels.level_covering(50);
+  return ground < 110 &&
+         levels.level_covering(99) - ground > 30 + 2 * (ground - levels.level_covering(1));
 }
 
 // Each value becomes the greatest of itself and the two that lie `distance` to either side.
@@ -166,7 +136,7 @@ std::pair<int, int> written_span(const std::vector<int>& profile) {
 Image find_page_ink(Image grey) {
   if (is_negative(grey)) invert(grey);
   Image paper = without_strokes(grey);
-  const int usual = std::max(2, Histogram(paper, middle(paper)).percentile(80));
+  const int usual = std::max(2, Histogram(paper, middle(paper)).level_covering(80));
   const int darkest = usual * kDarkestPaperPercent / 100;
   restore_paper_under_blots(paper, darkest, usual);
 
@@ -174,7 +144,7 @@ Image find_page_ink(Image grey) {
   subtract_from_paper(paper.pixels.data(), darkest, ink.pixels);
 
   // The closing rides on the peaks of the paper's grain, which leaves a haze of false ink.
-  const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).percentile(30));
+  const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).level_covering(30));
   for (std::uint8_t& pixel : ink.pixels) pixel = std::max(0, pixel - grain);
   return ink;
 }
