@@ -29,7 +29,6 @@ struct Frame {
   int spaces = 0;
   bool has_subscript = false;
   bool has_superscript = false;
-  // An open environment's rows start as if after \\.
   Role last = Role::kOpenBrace;
 };
 
@@ -166,8 +165,7 @@ class State final : public Constraint {
   void take(const Kind& kind) {
     Frame& frame = frames_.back();
     // A switch makes no new base for scripts.
-    const bool same_base = kind.role == Role::kSubscript || kind.role == Role::kSuperscript ||
-                           kind.role == Role::kSwitch;
+    const bool same_base = is_script(kind.role) || kind.role == Role::kSwitch;
     frame.has_subscript = same_base && (frame.has_subscript || kind.role == Role::kSubscript);
     frame.has_superscript = same_base && (frame.has_superscript || kind.role == Role::kSuperscript);
     frame.spaces = kind.role == Role::kSpace ? frame.spaces + 1 : 0;
@@ -190,12 +188,12 @@ class State final : public Constraint {
       case Role::kLeft:
         return frames_.push_back({Scope::kLeftRight});
       case Role::kBegin:
-        return frames_.push_back(
-            {.scope = Scope::kEnvironment,
-             .environment = kind.detail,
-             .columns = column_limit(kind.detail),
-             .due = is_among(kind.detail, "array tabular") ? Due::kColumns : Due::kNothing,
-             .last = Role::kNextRow});
+        // The first row starts as if after \\, so that \hline may open it.
+        return frames_.push_back({.scope = Scope::kEnvironment,
+                                  .environment = kind.detail,
+                                  .columns = column_limit(kind.detail),
+                                  .due = lists_columns(kind.detail) ? Due::kColumns : Due::kNothing,
+                                  .last = Role::kNextRow});
       case Role::kNextCell:
         ++frame.cell;
         return;

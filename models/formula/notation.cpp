@@ -69,4 +69,8 @@ std::string_view environment_name(std::string_view token) {
   return token.substr(start, token.size() - 1 - start);
 }
 
+bool lists_columns(std::string_view environment) {
+  return is_among(environment, "array tabular");
+}
+
 }  // namespace recto

@@ -33,10 +33,17 @@ enum class Role {
 
 Role role_of(std::string_view token);
 
+inline bool is_script(Role role) {
+  return role == Role::kSubscript || role == Role::kSuperscript;
+}
+
 // Whether `word` is one of the space-separated words in `list`.
 bool is_among(std::string_view word, std::string_view list);
 
 // "array" for \begin{array} and for \end{array}.
 std::string_view environment_name(std::string_view token);
+
+// Whether the environment starts with a list of its columns, such as {l|c}.
+bool lists_columns(std::string_view environment);
 
 }  // namespace recto

@@ -151,7 +151,7 @@ std::vector<std::string> join_pieces(std::span<const Piece> pieces,
       joined.emplace_back("&");
     }
     // A script that starts a piece must not become a second one on the last piece's end.
-    if (!tokens[i].empty() && is_among(tokens[i].front(), "^ _")) {
+    if (!tokens[i].empty() && is_script(role_of(tokens[i].front()))) {
       joined.emplace_back("{");
       joined.emplace_back("}");
     }

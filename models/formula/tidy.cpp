@@ -72,7 +72,7 @@ class Typist {
     if (role == Role::kOpenBrace && argument_size() > 1) return group(take_argument());
     if (role == Role::kLeft && matrix()) return;
     rest_ = rest_.subspan(1);
-    if (role == Role::kSubscript || role == Role::kSuperscript) {
+    if (is_script(role)) {
       script(role, take_argument());
     } else if (role == Role::kOneArgument || role == Role::kTwoArguments) {
       command(token, role == Role::kTwoArguments ? 2 : 1);
@@ -152,15 +152,16 @@ class Typist {
                        !(text.empty() && starts_row() && ends_row);
     // TeX takes the braces off a lone accented symbol, and would then find its script doubled.
     const Tokens atoms = body.subspan(font_command(body).empty() ? 0 : 1);
-    if ((next_is("^") || next_is("_")) && !atoms.empty() &&
-        role_of(atoms[0]) == Role::kOneArgument && text.find_first_of("^_'") != std::string::npos) {
+    const bool has_script = !rest_.empty() && is_script(role_of(rest_.front()));
+    if (has_script && !atoms.empty() && role_of(atoms[0]) == Role::kOneArgument &&
+        text.find_first_of("^_'") != std::string::npos) {
       return put(braced(text.append("{}")));
     }
     put(spare || !font_command(body).empty() ? text : braced(text));
   }
 
   void begin(const std::string& token) {
-    const bool has_columns = is_among(environment_name(token), "array tabular");
+    const bool has_columns = lists_columns(environment_name(token));
     const Tokens columns = has_columns ? take_argument() : Tokens();
     put(has_columns ? std::accumulate(columns.begin(), columns.end(), token + "{") + "}" : token);
     environments_.push_back(environment_name(token));

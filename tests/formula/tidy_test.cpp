@@ -20,6 +20,7 @@ TEST_CASE("Tokens become LaTeX as a person types it") {
       {R"(\sqrt [ n + 1 ] { \bf x })", R"(\sqrt[n+1]{\mathbf{x}})"},
       {R"(\substack { \bf a \\ b })", R"(\substack{\bf a \\ b})"},
       {R"({ \hat { x } ^ { 2 } } ^ { 3 })", R"({\hat{x}^2{}}^3)"},
+      {R"({ \hat { x } ^ { 2 } } \sp { 3 })", R"({\hat{x}^2{}}^3)"},
       {R"(\begin{matrix} { a } \\ { } \\ \end{matrix})", R"(\begin{matrix} a \\ {} \end{matrix})"},
       {R"(\begin{aligned} \begin{matrix} { a } \end{matrix} & { = b } \end{aligned})",
        R"(\begin{aligned} \begin{matrix} a \end{matrix} & {= b} \end{aligned})"},
