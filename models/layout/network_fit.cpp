@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <random>
 
 #include "recto/models/layout/learner.h"
@@ -56,7 +57,7 @@ class Examples {
   std::vector<int> pages_;  // those not yet seen in this pass come first
   const std::function<Array(int)>& input_;
   int unseen_ = 0;
-  std::mt19937 chance_{pages_.size()};
+  std::mt19937 chance_{static_cast<std::uint32_t>(pages_.size())};
 };
 
 void train(ConvNextLearner& learner, Examples examples, const FitPlan& plan) {
