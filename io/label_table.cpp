@@ -240,7 +240,7 @@ std::vector<LabelRow> read_label_table(const std::filesystem::path& table, Label
   if (lines.empty()) {
     throw std::runtime_error(table.string() +
                              " has no row with an image's file name first and its label second, "
-                             "separated by a tab, comma or semicolon");
+                             "separated by a tab, comma, semicolon or |");
   }
   const bool page_column = has_page_column(header, lines);
   std::vector<LabelRow> rows;

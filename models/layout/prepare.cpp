@@ -143,7 +143,8 @@ DecodeOptions PagePreparation::decode_options() const {
 
 PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation) {
   if (preparation.method == PagePreparation::Method::kColour) {
-    return {resample(to_rgb(scan), scan.box(), preparation.width, preparation.height)};
+    const Image rgb = has_light_ink(scan) ? to_rgb(alpha_as_ink(scan)) : to_rgb(scan);
+    return {resample(rgb, scan.box(), preparation.width, preparation.height)};
   }
   Image grey = has_light_ink(scan) ? alpha_as_ink(scan) : to_grey(scan);
   if (preparation.method == PagePreparation::Method::kInk) {

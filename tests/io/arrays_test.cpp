@@ -1,4 +1,5 @@
 #include "recto/io/bytes.h"
+#include "recto/io/encode.h"
 #include "recto/io/file.h"
 #include "recto/io/half.h"
 #include "recto/io/npy.h"
@@ -75,6 +76,13 @@ TEST_CASE(".npy files are read back as written") {
   CHECK(read_npy(folder / "b.npy").values == std::vector{7.0F, -1.0F});
   std::filesystem::resize_file(folder / "b.npy", 130);
   CHECK_THROWS_WITH(read_npy(folder / "b.npy"), mentions("does not match the shape [2]"));
+}
+
+TEST_CASE("Base64 matches the examples of RFC 4648") {
+  CHECK(encode_base64("").empty());
+  CHECK(encode_base64("f") == "Zg==");
+  CHECK(encode_base64("fo") == "Zm8=");
+  CHECK(encode_base64("foobar") == "Zm9vYmFy");
 }
 
 TEST_CASE("writing to a link replaces its file, and keeps the link") {

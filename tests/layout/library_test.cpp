@@ -32,13 +32,6 @@ TEST_CASE("A shortlist keeps the best, and the earlier of equals") {
   CHECK(list.best_first() == std::vector{'c', 'b'});
 }
 
-TEST_CASE("Base64 matches the examples of RFC 4648") {
-  CHECK(encode_base64("").empty());
-  CHECK(encode_base64("f") == "Zg==");
-  CHECK(encode_base64("fo") == "Zm8=");
-  CHECK(encode_base64("foobar") == "Zm9vYmFy");
-}
-
 TEST_CASE("Names and classes cannot become markup on a sheet") {
   const std::string markup = "</script><b>";
   const std::vector<SheetPage> pages{

@@ -100,6 +100,16 @@ TEST_CASE("Light, ink and polarity hardly change the prepared page") {
   CHECK(distance_from_plain(Image::filled(600, 800, 230)) > 50);
 }
 
+TEST_CASE("In colour too, white ink on a transparent ground is dark ink") {
+  Image scan = Image::filled(32, 32, 255, 2);
+  for (int pixel = 16 * 32; pixel < 32 * 32; ++pixel) scan.pixels[2 * pixel + 1] = 0;
+  const Image page =
+      prepare_page(scan, {.method = PagePreparation::Method::kColour, .width = 32, .height = 32})
+          .image;
+  CHECK(page.pixels.front() == 0);
+  CHECK(page.pixels.back() == 255);
+}
+
 TEST_CASE("A separator narrower than a pixel of the input stays visible") {
   const int offset = GENERATE(0, 1, 2, 3);
   Image scan = Image::filled(1000, 1000, 255);

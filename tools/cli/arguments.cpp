@@ -122,7 +122,7 @@ void add_cpu(CLI::App& parser, EngineOptions& engine) {
 void add_computing(CLI::App& parser, EngineOptions& engine) {
   add_cpu(parser, engine);
   add_choice(parser, "--precision", engine.precision, {"fp32", "int8"},
-             "Arithmetic. Default: what the model file names");
+             "Arithmetic. Default: what the model file names, or else fp32");
   add_choice(parser, "--device", engine.device, {"cpu", "cuda"}, "Where the network runs (cpu)");
 }
 

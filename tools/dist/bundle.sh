@@ -33,7 +33,8 @@ tools/dist/pack.sh "$tree" > "$out/$bundle"
 "$tree/tools/dist/build-offline.sh"
 program=$(basename "$tree"/build-static/recto-*.tar.gz)
 cp "$tree/build-static/$program" "$tree/build-static/${program%.tar.gz}/COMPONENTS.tsv" "$out"
-cp docs/archives.md "$out/README.md"
+# The other pages are inside the tar files, so links to them become their names.
+sed -E 's/\[([^]]*)\]\([a-z-]+\.md[^)]*\)/\1/g' docs/archives.md > "$out/README.md"
 cd "$out"
 sha256sum COMPONENTS.tsv README.md "$bundle" "$program" > SHA256SUMS
 echo "$out/SHA256SUMS:"

@@ -186,7 +186,10 @@ def _recipe(settings: argparse.Namespace) -> dict[str, Any]:
 
 def _starting_point(settings: argparse.Namespace) -> tuple[LayoutNetwork, dict[str, Any]]:
     if settings.start:
-        return network.load(settings.start)
+        model, header = network.load(settings.start)
+        if header["labels"] != list(LABELS):
+            raise SystemExit(f"{settings.start} has other classes than the generated pages")
+        return model, header
     size = {"size": settings.size} if settings.size else {}
     return network.from_imagenet(settings.backbone), {
         "task": "layout",

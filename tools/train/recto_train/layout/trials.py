@@ -1,4 +1,4 @@
-"""Collections to try `recto fit` on: generated pages, altered in ways that training leaves out."""
+"""Collections to try `recto fit` on: generated pages, altered by other code than in training."""
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
