@@ -102,7 +102,8 @@ TEST_CASE("Light, ink and polarity hardly change the prepared page") {
 
 TEST_CASE("In colour too, white ink on a transparent ground is dark ink") {
   Image scan = Image::filled(32, 32, 255, 2);
-  for (int pixel = 16 * 32; pixel < 32 * 32; ++pixel) scan.pixels[2 * pixel + 1] = 0;
+  for (int pixel = 0; pixel < 32 * 32; ++pixel)
+    scan.pixels[2 * pixel + 1] = pixel % 8 == 0 ? 255 : 0;
   const Image page =
       prepare_page(scan, {.method = PagePreparation::Method::kColour, .width = 32, .height = 32})
           .image;
