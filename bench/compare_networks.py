@@ -64,7 +64,11 @@ def compare(settings: Settings, case: str) -> list[Row]:
     entrants = [Entrant("recto", partial(_time_recto, settings, case), check)]
     for peer, forms in settings.forms(folder).items():
         for form in forms:
-            run = partial(LOADERS[peer](folder / "network" / form, settings.threads), example)
+            try:
+                run = partial(LOADERS[peer](folder / "network" / form, settings.threads), example)
+            except RuntimeError:  # as OpenVINO does on an int8 decoder when held to AVX2
+                print(f"  {peer} cannot load {form}")
+                continue
             if peer == "PyTorch":
                 run()  # TorchScript optimises on its second run
             check = f"{form}, {checked(peer, run()[0])}"
