@@ -146,7 +146,8 @@ else
 	$(CONDA) create --quiet --yes --prefix $(CURRENT)/packages --override-channels \
 	  --channel conda-forge catch2 xsimd
 	$(call build,$(CURRENT),-DRECTO_TESTS=ON -DCMAKE_CXX_COMPILER=clang++ \
-	  -DCMAKE_PREFIX_PATH=$(CURRENT)/packages -DCMAKE_EXE_LINKER_FLAGS=-L$(CURRENT)/packages/lib,check)
+	  -DCMAKE_PREFIX_PATH=$(CURRENT)/packages -DCMAKE_BUILD_RPATH=$(CURRENT)/packages/lib \
+	  -DCMAKE_EXE_LINKER_FLAGS=-L$(CURRENT)/packages/lib,check)
 endif
 
 test-dist: dist
