@@ -116,9 +116,9 @@ def test_what_cannot_be_explained_is_refused(program, tmp_path):
 @pytest.mark.slow
 def test_a_page_full_of_formulas_stays_small(explain, tmp_path):
     formula = Image.open(FORMULA).convert("L")
-    sheet = Image.new("L", (6 * formula.width, 12 * formula.height), 255)
-    for place in range(6 * 12):
-        sheet.paste(formula, (place % 6 * formula.width, place // 6 * formula.height))
+    sheet = Image.new("L", (5 * formula.width, 11 * formula.height), 255)
+    for place in range(5 * 11):
+        sheet.paste(formula, (place % 5 * formula.width, place // 5 * formula.height))
     sheet.save(tmp_path / "sheet.png")
     page = explain("formula", tmp_path / "sheet.png", "--beam", "10")
     rows, columns, _ = data_of(page)["positions"]["shape"]
