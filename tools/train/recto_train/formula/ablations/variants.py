@@ -5,13 +5,13 @@ from collections.abc import Callable
 import torch
 from torch import Tensor, nn
 
-from recto_train.formula.network import COMPACT, Hvt, conv_layer, sinusoids
+from recto_train.formula.network import COMPACT, Architecture, Hvt, conv_layer, sinusoids
 from recto_train.formula.objective import Objective
 from recto_train.formula.symbols import START, VOCABULARY
 from recto_train.formula.teacher_forcing import previous_tokens
 
 _WIDTH, _HEADS, _MLP_WIDTH = 128, 4, 256
-SMALL = COMPACT | {
+SMALL: Architecture = COMPACT | {
     "backbone": [
         conv_layer(16, (2, 2)),
         conv_layer(32, (2, 2)),
