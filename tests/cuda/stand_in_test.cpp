@@ -34,6 +34,7 @@ TEST_CASE("on the stand-in, a launch for two images gives each the bits of its o
   for (std::size_t first = 0; first < cases.size(); first += 2) {
     // In place of the batcher, whose batches depend on timing.
     std::array<const Launches*, 2> images{};
+    // NOLINTNEXTLINE(bugprone-exception-escape): a failed launch ends the test program
     std::barrier both(2, [&]() noexcept { run_in_step(Device::open<Softmax>(), images); });
     std::atomic<int> members = 0;
     stand_in::deepest_grid = 0;
