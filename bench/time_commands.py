@@ -69,7 +69,7 @@ def _table(path: Path, rows: list[tuple[Path, str]]) -> Path:
 def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
     formula, page = (SAMPLES[task] / FIRST_FILES[task] for task in ("formula", "layout"))
     with Image.open(SAMPLES["formula"] / "wide.png") as line:
-        lines = Image.new("L", (line.width, 12 * line.height))
+        lines = Image.new("L", (line.width, 8 * line.height))
         for top in range(0, lines.height, line.height):
             lines.paste(line, (0, top))
         lines.save(folder / "lines.png")
@@ -91,7 +91,7 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
     timm = ["--from", "timm", *written]
     return {
         "`formula`, one symbol": ["formula", SAMPLES["formula"] / "symbol.png"],
-        "`formula`, twelve long lines": ["formula", folder / "lines.png"],
+        "`formula`, eight long lines": ["formula", folder / "lines.png"],
         "`layout`, 0.5 megapixels": ["layout", page],
         "`layout`, 96 megapixels": ["layout", folder / "huge.jpg"],
         "`eval formula`, 2 files": ["eval", "formula", _table(folder / "two.tsv", formulas[:2])],
@@ -105,9 +105,9 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
         "`suggest`, 6 pages": ["suggest", SAMPLES["layout"]],
         "`suggest`, 60 pages": ["suggest", *sorted(folder.glob("pages-*"))],
         "`trace`, one line": ["trace", formula, *trace],
-        "`trace`, twelve long lines": ["trace", folder / "lines.png", *trace],
+        "`trace`, eight long lines": ["trace", folder / "lines.png", *trace],
         "`explain formula`, one line": ["explain", "formula", formula, *html],
-        "`explain formula`, twelve long lines": ["explain", "formula", folder / "lines.png", *html],
+        "`explain formula`, eight long lines": ["explain", "formula", folder / "lines.png", *html],
         "`explain layout`, 0.5 megapixels": ["explain", "layout", page, *html],
         "`explain layout`, 96 megapixels": ["explain", "layout", folder / "huge.jpg", *html],
         "`import`, ConvNeXt-Atto": ["import", atto / "model.safetensors", *timm],

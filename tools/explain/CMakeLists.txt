@@ -16,7 +16,7 @@ add_custom_command(OUTPUT embedded.cpp VERBATIM
   DEPENDS embed.cmake ${embedded_paths})
 
 recto_room(explain SOURCES
-  decoding.cpp evidence.cpp formula.cpp layout.cpp page.cpp pictures.cpp
+  decoding.cpp evidence.cpp formula.cpp layout.cpp page.cpp pictures.cpp ranking.cpp
   "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" USES models)
 # These are mostly JSON templates, which take far longer to optimise than to run.
 set_source_files_properties(formula.cpp layout.cpp page.cpp PROPERTIES COMPILE_OPTIONS -O0)
