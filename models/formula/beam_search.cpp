@@ -128,13 +128,12 @@ class Search {
 
 }  // namespace
 
-float Hypothesis::total() const {
-  return static_cast<float>(
-      std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0));
+double Hypothesis::total() const {
+  return std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0);
 }
 
 float Hypothesis::score() const {
-  return total() / static_cast<float>(std::max<std::size_t>(log_probabilities.size(), 1));
+  return static_cast<float>(total() / std::max<double>(log_probabilities.size(), 1));
 }
 
 std::vector<Hypothesis> beam_search(Scorer& scorer, const BeamOptions& options,

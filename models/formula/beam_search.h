@@ -47,8 +47,8 @@ struct Hypothesis {
   std::vector<float> log_probabilities;
   bool ended = false;  // otherwise it met the limit, or the constraint let nothing follow
 
-  float total() const;  // of the log-probabilities
-  float score() const;  // their mean
+  double total() const;  // of the log-probabilities
+  float score() const;   // their mean
 };
 
 struct BeamOptions {

@@ -44,7 +44,8 @@ void Vote::add(std::vector<Hypothesis> found, int limit) {
 bool Vote::is_settled() const {
   if (readings_.empty() || readings_.back().whole == 0) return false;
   const Hypothesis& latest = readings_.back().hypotheses.front();
-  if (readings_.size() == 1) return math::exp(latest.total()) >= kSureProbability;
+  if (readings_.size() == 1)
+    return math::exp(static_cast<float>(latest.total())) >= kSureProbability;
   return latest.tokens == readings_.front().hypotheses.front().tokens;
 }
 
@@ -52,7 +53,7 @@ float Vote::log_probability(const std::vector<int>& tokens) const {
   std::vector<float> logs;
   for (const auto& [hypotheses, whole] : readings_) {
     const auto same = std::ranges::find(hypotheses, tokens, &Hypothesis::tokens);
-    logs.push_back(same == hypotheses.end() ? kImpossible : same->total());
+    logs.push_back(same == hypotheses.end() ? kImpossible : static_cast<float>(same->total()));
   }
   return log_of_mean(logs);
 }
@@ -80,7 +81,7 @@ float Vote::log_probability_without_spaces(const Hypothesis& formula,
     float& most = logs.emplace_back(kImpossible);
     for (const Hypothesis& hypothesis : reading.hypotheses) {
       const Hypothesis bare = without_spaces(hypothesis, grammar);
-      if (bare.tokens == wanted) most = std::max(most, bare.total());
+      if (bare.tokens == wanted) most = std::max(most, static_cast<float>(bare.total()));
     }
   }
   return log_of_mean(logs);
