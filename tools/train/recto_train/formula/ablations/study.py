@@ -82,11 +82,14 @@ class Study:
         """Prepared images, labels and their pictures, of formulas as short as the trained ones."""
         images, labels = [], []
         for path, label in zip(*read_table(self._table), strict=True):
+            tokens = label.split()
+            if len(tokens) > _MIX.most_tokens:
+                continue
             grey = np.asarray(Image.open(path).convert("L"))
             prepared = _native.prepare_formula(grey, _GLYPH_HEIGHT)
-            if prepared and len(label.split()) <= _MIX.most_tokens:
+            if prepared:
                 images.append(prepared.image)
-                labels.append(label.split())
+                labels.append(tokens)
         return images, labels, pictures([" ".join(label) for label in labels])
 
     def _score(self, network: Hvt) -> Score:
