@@ -20,36 +20,27 @@ endif()
 add_custom_target(check USES_TERMINAL
   COMMAND "${CMAKE_CTEST_COMMAND}" --verbose --no-tests=error --parallel 2)
 
-# recto_tests(NAME USES room... SOURCES file...) makes the test program NAME_tests.
+# recto_tests(NAME USES room... FOLDERS folder...) makes the test program NAME_tests.
 function(recto_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "SOURCES;USES")
-  add_executable(${name}_tests ${tests_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "FOLDERS;USES")
+  list(TRANSFORM tests_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${tests_FOLDERS})
+  add_executable(${name}_tests ${sources})
   list(TRANSFORM tests_USES PREPEND recto_)
   target_link_libraries(${name}_tests PRIVATE recto_test_support ${tests_USES})
   add_test(NAME ${name} COMMAND ${name}_tests)
   add_dependencies(check ${name}_tests)
 endfunction()
 
-recto_tests(io USES io SOURCES
-  io/arrays_test.cpp io/decode_test.cpp io/input_files_test.cpp io/label_table_test.cpp
-  io/model_file_test.cpp io/property_test.cpp io/record_test.cpp io/resample_test.cpp
-  io/result_file_test.cpp)
+recto_tests(io USES io FOLDERS io)
 
-recto_tests(cli USES io tensor SOURCES
-  cli/collection_test.cpp cli/commands_test.cpp cli/long_job_test.cpp cli/operator_test.cpp
-  cli/program.cpp)
+recto_tests(cli USES io tensor FOLDERS cli)
 target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(cli_tests recto)
-recto_tests(formula USES models SOURCES
-  formula/grammar_test.cpp formula/metrics_test.cpp formula/prepare_test.cpp formula/reader_test.cpp
-  formula/pieces_test.cpp formula/tidy_test.cpp formula/vote_test.cpp)
-recto_tests(layout USES models SOURCES
-  layout/classifier_test.cpp layout/fit_test.cpp layout/library_test.cpp layout/metrics_test.cpp
-  layout/network_fit_test.cpp layout/prepare_test.cpp)
+recto_tests(formula USES models FOLDERS formula)
+recto_tests(layout USES models FOLDERS layout)
 
-recto_tests(engine USES bench SOURCES
-  bench/bench_test.cpp networks/beam_search_test.cpp networks/convnext_test.cpp
-  networks/hvt_test.cpp tensor/kernels_test.cpp tensor/math_test.cpp tensor/workspace_test.cpp)
+recto_tests(engine USES bench FOLDERS bench networks tensor)
 foreach(isa avx2 avx512)
   if(TARGET recto_kernels_${isa})
     add_test(NAME ${isa}_symbols COMMAND "${CMAKE_COMMAND}" "-DNM=${CMAKE_NM}" -DISA=${isa}
@@ -58,7 +49,7 @@ foreach(isa avx2 avx512)
   endif()
 endforeach()
 
-recto_tests(api USES api explain SOURCES api/api_test.cpp)
+recto_tests(api USES api explain FOLDERS api)
 
 add_executable(example ../examples/cpp/read_formulas.cpp)
 target_link_libraries(example PRIVATE recto::api)

@@ -28,7 +28,10 @@ struct FormulaOptions {
 struct FormulaResult {
   std::string latex;                // as a person would type it; empty if the image has no ink
   std::vector<std::string> tokens;  // in IM2LATEX-100K's normalised form
-  float confidence = 0;             // the chance that the result typesets like the image
+  float confidence = 0;             // the chance that `latex` has the image's symbols and structure
+  std::string number{};             // the equation number without its parentheses, or empty
+  // For each of `tokens`, the network's own chance that it is right. Not calibrated.
+  std::vector<float> token_confidences{};
 };
 
 // Formula image in, LaTeX out. Immutable: workers share one, each with a Context of its own.
