@@ -32,7 +32,7 @@ constexpr auto kRoles = std::to_array<std::pair<Role, std::string_view>>({
      R"(\mathrm \operatorname \operatorname* \hat \bar \tilde \vec \dot \ddot \check \breve \acute )"
      R"(\grave \mathring \widehat \widetilde \overline \underline \overrightarrow \overleftarrow )"
      R"(\overbrace \underbrace \mathbb \mathfrak \mathsf \mathtt \mathit \mathbf \mathcal )"
-     R"(\boldsymbol \pmod \boxed \text \textrm \textbf \hspace \phantom)"},
+     R"(\boldsymbol \pmod \boxed \text \textrm \textbf \hspace \phantom \tag)"},
 });
 
 // Tells \left( and \left\langle from \leftarrow.
