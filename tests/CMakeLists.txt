@@ -20,11 +20,11 @@ endif()
 add_custom_target(check USES_TERMINAL
   COMMAND "${CMAKE_CTEST_COMMAND}" --verbose --no-tests=error --parallel 2)
 
-# recto_tests(NAME USES room... FOLDERS folder...) makes the test program NAME_tests.
+# recto_tests(NAME USES room... FOLDERS folder... SOURCES file...) makes the test program NAME_tests.
 function(recto_tests name)
-  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "FOLDERS;USES")
-  list(TRANSFORM tests_FOLDERS APPEND "/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${tests_FOLDERS})
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "" "FOLDERS;SOURCES;USES")
+  list(TRANSFORM tests_FOLDERS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns} ${tests_SOURCES})
   add_executable(${name}_tests ${sources})
   list(TRANSFORM tests_USES PREPEND recto_)
   target_link_libraries(${name}_tests PRIVATE recto_test_support ${tests_USES})
