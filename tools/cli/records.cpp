@@ -41,7 +41,7 @@ InputFiles input_files(const InputOptions& input) {
     throw std::runtime_error("name at least one file or folder, or - for standard input");
   }
   const Shard shard = parse_shard(input.shard);
-  std::string listed = list.empty() ? "" : read_text(list == "-" ? "/dev/stdin" : list);
+  std::string listed = list.empty() ? "" : read_text(list);
   // The system would take the first name for the whole line, and the others would be lost.
   if (listed.find('\0') != std::string::npos) {
     throw std::runtime_error("--files-from takes one path on each line, with no zero bytes");
