@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <span>
 
 #include "recto/io/label_table.h"
 #include "recto/io/utf8.h"
@@ -13,6 +14,8 @@ namespace {
 
 constexpr std::string_view kJsonError = ",\"error\":";
 constexpr std::string_view kPlainError = "error: ";
+// These fields and those that follow them are younger than the column "error", which must not move.
+constexpr std::array<std::string_view, 2> kAfterError{"number", "mathml"};
 
 std::string hexadecimal(unsigned char byte) {
   constexpr std::string_view kDigits = "0123456789abcdef";
@@ -56,25 +59,30 @@ struct ToCsv {
   std::string operator()(const Record::Words& words) const {
     return csv_cell(join(words, " ", [](const std::string& word) { return word; }));
   }
-  std::string operator()(const Record::Scores& scores) const {
-    return join(scores, ",", [](const auto& score) { return ToJson{}(score.second); });
-  }
+  std::string operator()(const Record::Scores& /*scores*/) const { return {}; }
 };
+
+// The names of the fields' columns, and their cells.
+std::vector<std::pair<std::string, std::string>> csv_cells(const Record::Fields& fields) {
+  std::vector<std::pair<std::string, std::string>> cells;
+  for (const auto& [name, value] : fields) {
+    if (const auto* scores = std::get_if<Record::Scores>(&value)) {
+      for (const auto& [key, score] : *scores) cells.emplace_back("p(" + key + ")", ToCsv{}(score));
+    } else {
+      cells.emplace_back(name, std::visit(ToCsv{}, value));
+    }
+  }
+  return cells;
+}
 
 }  // namespace
 
 RecordFormat::RecordFormat(RecordStyle style, const Record::Fields& example) : style_(style) {
   if (style != RecordStyle::kCsv) return;
-  std::vector<std::string> columns;
-  for (const auto& [name, value] : example) {
-    if (const auto* scores = std::get_if<Record::Scores>(&value)) {
-      for (const auto& score : *scores) columns.push_back("p(" + score.first + ")");
-    } else {
-      columns.push_back(name);
-    }
-  }
-  csv_columns_ = columns.size();
-  heading_ = "path,page," + join(columns, ",", csv_cell) + ",error\n";
+  columns_ = {"path", "page"};
+  for (const auto& cell : csv_cells(example)) columns_.push_back(cell.first);
+  columns_.insert(std::ranges::find_first_of(columns_, kAfterError), "error");
+  heading_ = join(columns_, ",", csv_cell) + '\n';
 }
 
 std::string RecordFormat::start(const std::string& path, int page) const {
@@ -97,8 +105,12 @@ std::string RecordFormat::text(const Record& record) const {
     if (failed) text.append(kJsonError).append(json_string(record.error));
     text += '}';
   } else if (style_ == RecordStyle::kCsv) {
-    for (const auto& field : record.fields) text += std::visit(ToCsv{}, field.second) + ",";
-    if (failed) text.append(csv_columns_, ',').append(csv_cell(record.error));
+    auto cells = csv_cells(failed ? Record::Fields{} : record.fields);
+    cells.emplace_back("error", csv_cell(record.error));
+    text += join(std::span(columns_).subspan(2), ",", [&](const std::string& column) {
+      const auto cell = std::ranges::find(cells, column, &decltype(cells)::value_type::first);
+      return cell == cells.end() ? "" : cell->second;
+    });
   } else if (!failed) {
     text += printable(std::get<std::string>(record.fields.front().second));
   } else if (text.empty()) {

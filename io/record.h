@@ -31,7 +31,8 @@ enum class RecordStyle {
 // Turns records into the text of docs/formats.md, and knows that text again.
 class RecordFormat {
  public:
-  // `example` has the fields of every record; only their names matter.
+  // `example` has every field that a record may have; only their names matter. In CSV, a field that
+  // a record lacks is an empty cell.
   RecordFormat(RecordStyle style, const Record::Fields& example);
 
   RecordStyle style() const { return style_; }
@@ -50,7 +51,7 @@ class RecordFormat {
 
   RecordStyle style_;
   std::string heading_;
-  std::size_t csv_columns_ = 0;
+  std::vector<std::string> columns_;  // of a CSV table
 };
 
 // In quotes. A byte that is not UTF-8 becomes \udcXX, as Python's os.fsdecode() has it.

@@ -30,6 +30,15 @@ TEST_CASE("a record in each style") {
   CHECK(text(RecordStyle::kAnswer, 3) == "a.tif#page=3\t-\\pi\n");
 }
 
+TEST_CASE("a younger field has a column after the error's, empty in a record that lacks it") {
+  const Record::Fields fields{{"latex", std::string("x")}, {"number", std::string("3")}};
+  const RecordFormat format(RecordStyle::kCsv, fields);
+  CHECK(format.heading() == "path,page,latex,error,number\n");
+  CHECK(format.text({"a", 0, fields, {}}) == "a,,x,,3\n");
+  CHECK(format.text({"a", 0, {fields[0]}, {}}) == "a,,x,,\n");
+  CHECK(format.text({"a", 0, {}, "cut"}) == "a,,,cut,\n");
+}
+
 TEST_CASE("any file name survives in JSON") {
   CHECK(json_string("דף 😀\"\\\n") == R"("דף 😀\"\\\u000a")");
   CHECK(json_string("caf\xe9") == R"("caf\udce9")");
