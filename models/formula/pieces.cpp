@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "recto/models/formula/blobs.h"
+#include "recto/models/formula/lines.h"
 #include "recto/models/formula/notation.h"
 
 namespace recto {
@@ -14,60 +14,7 @@ namespace {
 // Lengths are in glyph heights.
 constexpr double kWidestPiece = 55;
 constexpr double kTallestWhole = 8;
-constexpr double kTallSymbol = 1.7;
 constexpr double kWideGap = 1.2;
-
-// Blobs with no blank row between them.
-struct Band {
-  Box box;
-  std::vector<Box> blobs;
-
-  void take(const Band& other) {
-    box = enclosing(box, other.box);
-    blobs.insert(blobs.end(), other.blobs.begin(), other.blobs.end());
-  }
-};
-
-std::vector<Band> find_bands(const Image& prepared) {
-  Image ink = prepared;
-  for (std::uint8_t& value : ink.pixels) value = 255 - value;
-  std::vector<Blob> blobs = find_blobs(ink);
-  std::ranges::stable_sort(blobs, {}, [](const Blob& blob) { return blob.box.top; });
-  std::vector<Band> bands;
-  for (const Blob& blob : blobs) {
-    if (bands.empty() || blob.box.top > bands.back().box.bottom) bands.push_back({blob.box, {}});
-    bands.back().take({blob.box, {blob.box}});
-  }
-  return bands;
-}
-
-// Numerators, denominators and limits lie over or under a bar or a large operator near them.
-bool hangs_on(const Band& band, const Band& line, double glyph) {
-  const int gap = std::max(band.box.top - line.box.bottom, line.box.top - band.box.bottom);
-  if (gap > glyph) return false;
-  if (band.box.height() < glyph / 2) return gap < glyph / 2;  // accents, or a bar itself
-  return std::ranges::all_of(band.blobs, [&](const Box& blob) {
-    return std::ranges::any_of(line.blobs, [&](const Box& holder) {
-      const bool is_tall = holder.height() > kTallSymbol * glyph;
-      if (!is_tall && holder.width() < 3 * holder.height()) return false;
-      const double slack = is_tall ? 1.5 * glyph : 0.2 * glyph;
-      return blob.left >= holder.left - slack && blob.right <= holder.right + slack;
-    });
-  });
-}
-
-std::vector<Band> join_into_lines(const std::vector<Band>& bands, double glyph) {
-  std::vector<Band> lines;
-  for (Band band : bands) {
-    while (!lines.empty() &&
-           (hangs_on(band, lines.back(), glyph) || hangs_on(lines.back(), band, glyph))) {
-      band.take(lines.back());
-      lines.pop_back();
-    }
-    lines.push_back(std::move(band));
-  }
-  return lines;
-}
 
 struct Gap {
   bool is_outside_brackets;
@@ -127,7 +74,9 @@ std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height) {
     return {{prepared.box()}};
   }
   std::vector<Piece> pieces;
-  for (Band& line : join_into_lines(find_bands(prepared), glyph_height)) {
+  Image ink = prepared;
+  for (std::uint8_t& value : ink.pixels) value = 255 - value;
+  for (TextLine& line : find_lines(find_blobs(ink), glyph_height)) {
     std::ranges::stable_sort(line.blobs, {}, &Box::left);
     cut_line(line.blobs, Piece::Follows::kLineBreak, glyph_height, pieces);
   }

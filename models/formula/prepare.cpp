@@ -8,6 +8,7 @@
 #include "recto/io/resample.h"
 #include "recto/models/formula/blobs.h"
 #include "recto/models/formula/ink.h"
+#include "recto/models/formula/lines.h"
 #include "recto/models/formula/panel.h"
 #include "recto/tensor/tensor.h"
 
@@ -20,6 +21,9 @@ constexpr int kPatchWidth = 8;
 constexpr int kPatchHeight = 16;
 // Smaller type than this cannot be read, so enlarging it further only costs time.
 constexpr double kLeastGlyphHeight = 3.5;
+// In glyph heights. Larger gaps, as before an equation number, would only cost time.
+constexpr double kWidestGap = 8;
+constexpr double kTallestGap = 1.1;
 // Self-attention's cost grows with the square of the area.
 constexpr std::int64_t kMostPixels = 1 << 20;
 
@@ -92,47 +96,83 @@ Box ink_bounds(const std::vector<Blob>& blobs, double glyph_height) {
   return {box.left - fringe, box.top - fringe, box.right + fringe, box.bottom + fringe};
 }
 
-// Dark on white, also where the box reaches past the image's edge.
-Image cropped_and_inverted(const Image& ink, Box box) {
-  Image crop = Image::filled(box.width(), box.height(), 255);
-  const int left = std::max(box.left, 0);
-  const int right = std::min(box.right, ink.width);
-  for (int y = std::max(box.top, 0); y < std::min(box.bottom, ink.height); ++y) {
-    std::transform(ink.row(y) + left, ink.row(y) + right, crop.row(y - box.top) + (left - box.left),
-                   [](std::uint8_t value) { return 255 - value; });
+// The box's columns or rows, without the middle of each gap between blobs that exceeds `gap`.
+std::vector<int> without_gaps(const std::vector<Box>& blobs, const Box& box, int Box::*start,
+                              int Box::*end, double gap) {
+  const int reach = static_cast<int>(std::ceil(gap / 2));
+  std::vector<bool> is_kept(box.*end - box.*start);
+  for (const Box& blob : blobs) {
+    std::fill(is_kept.begin() + (std::max(blob.*start - reach, box.*start) - box.*start),
+              is_kept.begin() + (std::min(blob.*end + reach, box.*end) - box.*start), true);
+  }
+  std::vector<int> kept;
+  for (int at = box.*start; at < box.*end; ++at) {
+    if (is_kept[at - box.*start]) kept.push_back(at);
+  }
+  return kept;
+}
+
+// Dark on white, also where the rows and columns reach past the image's edge.
+Image gathered_and_inverted(const Image& ink, const std::vector<int>& columns,
+                            const std::vector<int>& rows) {
+  Image crop = Image::filled(static_cast<int>(columns.size()), static_cast<int>(rows.size()), 255);
+  for (int y = 0; y < crop.height; ++y) {
+    if (rows[y] < 0 || rows[y] >= ink.height) continue;
+    const std::uint8_t* row = ink.row(rows[y]);
+    std::ranges::transform(columns, crop.row(y),
+                           [&](int x) { return x >= 0 && x < ink.width ? 255 - row[x] : 255; });
   }
   return crop;
+}
+
+double place_among(const std::vector<int>& kept, double at) {
+  const auto nearest = std::upper_bound(kept.begin() + 1, kept.end(), at) - 1;
+  return static_cast<double>(nearest - kept.begin()) + (at - *nearest);
 }
 
 }  // namespace
 
 std::optional<FoundFormula> find_formula(const Image& image) {
-  const auto [region, ink, blobs] = innermost_panel(image);
+  auto [region, ink, blobs] = innermost_panel(image);
+  remove_slivers(ink, blobs);
   const auto is_speck = [](const Blob& blob) { return longer_side(blob.box) <= 2; };
   if (std::ranges::all_of(blobs, is_speck)) return std::nullopt;
 
   const double glyph_height = std::max(typical_glyph_height(blobs), kLeastGlyphHeight);
   const Box box = ink_bounds(blobs, glyph_height);
-  return FoundFormula{cropped_and_inverted(ink, box),
-                      {region.left + box.left, region.top + box.top, region.left + box.right,
-                       region.top + box.bottom},
-                      glyph_height};
+  std::vector<Box> inside;
+  for (const Blob& blob : blobs) {
+    if (enclosing(box, blob.box).area() == box.area()) inside.push_back(blob.box);
+  }
+  std::vector<int> columns =
+      without_gaps(inside, box, &Box::left, &Box::right, kWidestGap * glyph_height);
+  std::vector<int> rows =
+      without_gaps(inside, box, &Box::top, &Box::bottom, kTallestGap * glyph_height);
+  Image gathered = gathered_and_inverted(ink, columns, rows);
+  for (int& column : columns) column += region.left;
+  for (int& row : rows) row += region.top;
+  return FoundFormula{std::move(gathered), std::move(columns), std::move(rows), glyph_height};
 }
 
 PreparedFormula FoundFormula::scaled_to(double wanted_glyph_height) const {
   const double scale = wanted_glyph_height / glyph_height;
-  const int width = std::max(1, static_cast<int>(std::lround(box.width() * scale)));
-  const int height = std::max(1, static_cast<int>(std::lround(box.height() * scale)));
+  const int width = std::max(1, static_cast<int>(std::lround(ink.width * scale)));
+  const int height = std::max(1, static_cast<int>(std::lround(ink.height * scale)));
   const int padded_width = round_up(width + 2 * kMargin, kPatchWidth);
   const int padded_height = round_up(height, kPatchHeight);
   check_size(padded_width, padded_height);
 
   const Image scaled = resample(ink, ink.box(), width, height);
   const int top = (padded_height - height) / 2;
-  const double scale_x = static_cast<double>(width) / box.width();
-  const double scale_y = static_cast<double>(height) / box.height();
-  return {pasted_on_white(scaled, kMargin, top, padded_width, padded_height), scale_x, scale_y,
-          kMargin - box.left * scale_x, top - box.top * scale_y};
+  return {pasted_on_white(scaled, kMargin, top, padded_width, padded_height),
+          static_cast<double>(width) / ink.width,
+          static_cast<double>(height) / ink.height,
+          {kMargin, static_cast<double>(top)}};
+}
+
+Point FoundFormula::locate(Point point, const PreparedFormula& prepared) const {
+  return {prepared.corner.x + place_among(columns, point.x) * prepared.scale_x,
+          prepared.corner.y + place_among(rows, point.y) * prepared.scale_y};
 }
 
 std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {

@@ -1,29 +1,37 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "recto/io/image.h"
 
 namespace recto {
 
+struct Point {
+  double x = 0;
+  double y = 0;
+};
+
 struct PreparedFormula {
   // Grey, black on white, with sides that are whole patches.
   Image image;
-  // A point (x, y) of the original lies at (x * scale_x + shift_x, y * scale_y + shift_y).
   double scale_x = 1;
   double scale_y = 1;
-  double shift_x = 0;
-  double shift_y = 0;
+  Point corner;  // of the formula's ink
 };
 
 // A formula at the size that it has in its image.
 struct FoundFormula {
-  Image ink;            // black on white
-  Box box;              // where that lies in the image
-  double glyph_height;  // of an ordinary letter
+  Image ink;                 // black on white, with wide gaps narrowed
+  std::vector<int> columns;  // the column of the image that each of the ink's comes from
+  std::vector<int> rows;     // likewise
+  double glyph_height;       // of an ordinary letter
 
   // Throws if the result would be too large to be one formula.
   PreparedFormula scaled_to(double wanted_glyph_height) const;
+
+  // Where a point of the image lies in a result of scaled_to().
+  Point locate(Point point, const PreparedFormula& prepared) const;
 };
 
 // Empty if the image has no ink.

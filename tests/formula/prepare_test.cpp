@@ -110,17 +110,22 @@ TEST_CASE("Uneven light is neither ink nor hides it") {
 }
 
 TEST_CASE("The stated mapping leads from the original's ink to the prepared ink") {
-  Image image = Image::filled(200, 100, 255);
+  Image image = Image::filled(1600, 100, 255);
   for (int y = 40; y < 70; ++y) std::fill_n(image.row(y) + 120, 20, 0);
-  const PreparedFormula result = prepare_formula(image, kGlyphHeight).value();
+  for (int y = 40; y < 70; ++y) std::fill_n(image.row(y) + 1500, 20, 0);
+  const FoundFormula found = find_formula(image).value();
+  const PreparedFormula result = found.scaled_to(kGlyphHeight);
   CHECK(30 * result.scale_y == Approx(kGlyphHeight).epsilon(0.05));
-  const auto at = [&](int x, int y) {
-    return result.image.row(
-        static_cast<int>(y * result.scale_y +
-                         result.shift_y))[static_cast<int>(x * result.scale_x + result.shift_x)];
+  // The gap of 45 glyph heights is narrowed.
+  CHECK(result.image.width < 11 * kGlyphHeight);
+  const auto at = [&](double x, double y) {
+    const Point point = found.locate({x, y}, result);
+    return result.image.row(static_cast<int>(point.y))[static_cast<int>(point.x)];
   };
   CHECK(at(130, 55) == 0);
   CHECK(at(148, 55) > 240);
+  CHECK(at(1490, 55) > 240);
+  CHECK(at(1510, 55) == 0);
 }
 
 TEST_CASE("An image with no ink gives nothing") {

@@ -8,21 +8,39 @@
 #include "recto/models/formula/prepare.h"
 
 namespace recto::python {
+namespace {
+
+using Points = std::vector<std::pair<double, double>>;
+
+// An image as the network takes it, and where some points of the original lie in it.
+struct PreparedWithPoints {
+  Image image;
+  Points points;
+};
+
+}  // namespace
 
 void bind_formula(nanobind::module_& module) {
-  nanobind::class_<PreparedFormula>(module, "PreparedFormula")
+  nanobind::class_<PreparedWithPoints>(module, "PreparedFormula")
       .def_prop_ro(
-          "image", [](const PreparedFormula& self) { return array_from_image(self.image); },
+          "image", [](const PreparedWithPoints& self) { return array_from_image(self.image); },
           nanobind::rv_policy::reference)
-      .def_prop_ro(
-          "scale",
-          [](const PreparedFormula& self) { return std::pair(self.scale_x, self.scale_y); })
-      .def_prop_ro("shift", [](const PreparedFormula& self) {
-        return std::pair(self.shift_x, self.shift_y);
-      });
-  module.def("prepare_formula", [](const PixelsIn& image, double glyph_height) {
-    return prepare_formula(image_from_array(image), glyph_height);
-  });
+      .def_ro("points", &PreparedWithPoints::points);
+  module.def(
+      "prepare_formula",
+      [](const PixelsIn& image, double glyph_height,
+         Points points) -> std::optional<PreparedWithPoints> {
+        const std::optional<FoundFormula> found = find_formula(image_from_array(image));
+        if (!found) return std::nullopt;
+        PreparedFormula prepared = found->scaled_to(glyph_height);
+        for (auto& [x, y] : points) {
+          const Point moved = found->locate({x, y}, prepared);
+          x = moved.x;
+          y = moved.y;
+        }
+        return PreparedWithPoints{std::move(prepared.image), std::move(points)};
+      },
+      nanobind::arg("image"), nanobind::arg("glyph_height"), nanobind::arg("points") = Points());
 
   nanobind::class_<FormulaScores>(module, "FormulaScores")
       .def_ro("bleu", &FormulaScores::bleu)

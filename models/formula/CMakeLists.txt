@@ -1,0 +1,1 @@
+target_sources(recto_models PRIVATE lines.cpp)
