@@ -1,6 +1,8 @@
 """Files from which an interrupted command goes on."""
 
+import gzip
 import json
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,3 +27,13 @@ def kept_as_json(path: Path, compute: Callable[[], Any]) -> Any:
         with written_whole(path) as file:
             file.write(text.encode())
     return json.loads(path.read_text())
+
+
+def save_pickle(path: Path, value: object) -> None:
+    with written_whole(path) as file:
+        file.write(gzip.compress(pickle.dumps(value), 4))
+
+
+def load_pickle(path: Path) -> Any:
+    """Only for files that the trainer wrote itself: a pickle can run code."""
+    return pickle.loads(gzip.decompress(path.read_bytes()))

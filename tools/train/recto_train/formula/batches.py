@@ -1,7 +1,10 @@
 """An endless stream of training batches, drawn afresh from the shards."""
 
+import pickle
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -11,15 +14,23 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from recto import _native
+from recto_train.resuming import load_pickle
 
+from . import surroundings
 from .degrade import degrade
-from .handwriting import handwrite
 from .kinds import Kind
-from .shard import Pixels, Shard
+from .printing.glyphs import Atlas
+from .printing.layout import Compositor
+from .render import ATLAS_FILE
+from .shard import Drawing, Pixels, Shard
 from .symbols import END
+
+Formula = tuple[Shard, int] | bytes
 
 IGNORED = -100
 _MOST_PIXELS = 175_000
+# A larger image is taken less often, in proportion to its cost.
+_AFFORDABLE_PIXELS = 55_000
 _WIDTHS = [16, 32, 48, 64, 96, *(16 * round(8 * 1.16**step) for step in range(19))]
 
 
@@ -50,50 +61,74 @@ class Mix:
     pixels_per_batch: int
 
 
-def load_shards(folder: Path, kind: str) -> list[Shard]:
-    shards = [Shard.load(path) for path in sorted(folder.glob(f"{kind}-*.npz"))]
-    if not shards:
-        raise FileNotFoundError(f"no {kind} shards in {folder}")
-    return shards
+class Shards:
+    """What render wrote. A formula is one that TeX has set, or a pickled tree."""
+
+    def __init__(self, folder: Path, kinds: Iterable[str]) -> None:
+        self.atlas: Atlas = load_pickle(folder / ATLAS_FILE)
+        self.formulas: dict[str, list[Formula]] = {}
+        for kind in kinds:
+            by_tex = [Shard.load(path) for path in sorted(folder.glob(f"{kind}-*.npz"))]
+            formulas: list[Formula] = [(each, i) for each in by_tex for i in range(len(each))]
+            for path in sorted(folder.glob(f"{kind}-*.gz")):
+                formulas += load_pickle(path)
+            if not formulas:
+                raise FileNotFoundError(f"no {kind} shards in {folder}")
+            self.formulas[kind] = formulas
+
+
+def drawn(formula: Formula, kind: Kind, atlas: Atlas, random: Random) -> Drawing:
+    """With whatever else a crop of it might hold."""
+    compositor = cache(lambda: Compositor(atlas, random))
+    if isinstance(formula, bytes):
+        drawing = compositor().draw(pickle.loads(formula), inline=random.random() < 0.06)
+    else:
+        drawing = formula[0].draw(formula[1])
+    if kind.recipe != "displays":
+        return drawing
+    chance = random.random()
+    if chance < 0.008:
+        return surroundings.diagram(compositor(), random)
+    if chance < 0.018:
+        return surroundings.defaced(drawing, compositor(), random)
+    if chance < 0.03:
+        return surroundings.with_highlight(drawing, random)
+    return surroundings.with_slivers(drawing, compositor(), random) if chance < 0.2 else drawing
 
 
 class Sampler:
-    def __init__(self, shards: dict[str, list[Shard]], glyph_height: float, seed: int) -> None:
+    def __init__(self, shards: Shards, glyph_height: float, seed: int) -> None:
         self._shards = shards
         self._glyph_height = glyph_height
         self._random = Random(seed)
         self._waiting: dict[tuple[int, int], list[Sample]] = defaultdict(list)
-        self._unseen: dict[str, list[tuple[Shard, int]]] = {}
+        self._unseen: dict[str, list[Formula]] = {}
 
-    def _next_formula(self, kind: str) -> tuple[Shard, int]:
+    def _next_formula(self, kind: str) -> Formula:
         if not self._unseen.get(kind):
-            shards = self._shards[kind]
-            self._unseen[kind] = [(shard, index) for shard in shards for index in range(len(shard))]
+            self._unseen[kind] = list(self._shards.formulas[kind])
             self._random.shuffle(self._unseen[kind])
         return self._unseen[kind].pop()
 
     def sample(self, mix: Mix) -> Sample:
+        random = self._random
         while True:
             weights = [kind.weight for kind in mix.kinds.values()]
-            [(name, kind)] = self._random.choices(list(mix.kinds.items()), weights)
-            shard, index = self._next_formula(name)
-            if shard.token_starts[index + 1] - shard.token_starts[index] > mix.most_tokens:
+            [(name, kind)] = random.choices(list(mix.kinds.items()), weights)
+            drawing = drawn(self._next_formula(name), kind, self._shards.atlas, random)
+            if len(drawing.tokens) > mix.most_tokens:
                 continue
-            drawing = (
-                handwrite(shard, index, self._random) if kind.is_handwritten else shard.draw(index)
-            )
-            wild = self._random.random() < kind.degraded
-            image, centres = degrade(drawing, self._random, wild)
+            image, centres = degrade(drawing, random, random.random() < kind.degraded)
             try:
-                prepared = _native.prepare_formula(image, self._glyph_height)
+                prepared = _native.prepare_formula(image, self._glyph_height, centres.tolist())
             except RuntimeError:  # too large
                 continue
             if not prepared:
                 continue
             image = prepared.image
-            if image.size <= _MOST_PIXELS and image.shape[1] <= _WIDTHS[-1]:
-                centres = centres * prepared.scale + prepared.shift
-                return Sample(image, drawing.tokens, centres)
+            most = min(_MOST_PIXELS, _AFFORDABLE_PIXELS / (1 - random.random()))
+            if image.size <= most and image.shape[1] <= _WIDTHS[-1]:
+                return Sample(image, drawing.tokens, np.array(prepared.points))
 
     def next_batch(self, mix: Mix) -> Batch:
         """Samples wait for others of their shape. Few shapes let PyTorch reuse its kernels."""
@@ -136,5 +171,5 @@ def _gazes(sample: Sample) -> NDArray[np.float64]:
     """A brace or a script mark is decided by the next glyph, and the end by the right margin."""
     height, width = sample.image.shape
     places = np.vstack([sample.centres, (width - 1, height / 2)])
-    drawn = np.flatnonzero(~np.isnan(places[:, 0]))
-    return places[drawn[np.searchsorted(drawn, np.arange(len(places)))]]
+    inked = np.flatnonzero(~np.isnan(places[:, 0]))
+    return places[inked[np.searchsorted(inked, np.arange(len(places)))]]

@@ -1,21 +1,21 @@
 """Makes the kinds of formula that the corpus lacks out of those that it has."""
 
-from dataclasses import replace
+from functools import cache
 from random import Random
 from string import ascii_letters, ascii_uppercase, digits
 
 from . import symbols
 from .parse import letters, parse
-from .tree import Command, Delimited, Group, Node, Row, Scripts, Symbol, Table
-from .write import write
+from .tree import Command, Delimited, Node, Row, Scripts, Symbol, Table, rewritten
 
 _LETTERS = [*ascii_letters, *symbols.GREEK, *symbols.ORDINARY]
+_UNUSUAL = ["o", "O", *symbols.commands("iota upsilon Upsilon varpi varrho varsigma varkappa Xi")]
+_USUAL_LETTERS = [name for name in (*ascii_letters, *symbols.GREEK) if name not in _UNUSUAL]
 _KINDS = [_LETTERS, list(digits), symbols.BINARY, symbols.RELATIONS, symbols.BIG_OPERATORS]
 _KINDS += [symbols.INTEGRALS]
 _KIND_OF = {name: kind for kind in _KINDS for name in kind}
 _SIGNS = set(symbols.ATOMS) - {*_LETTERS, *digits}
-_BRACKETS = [("(", ")")] * 5 + [("[", "]")] * 4 + [("|", "|"), (r"\{", r"\}"), (r"\|", r"\|")]
-_SHORT_WORDS = "the of and to in is for a that with as by on if where are not it at or all"
+BRACKETS = [("(", ")")] * 5 + [("[", "]")] * 4 + [("|", "|"), (r"\{", r"\}"), (r"\|", r"\|")]
 
 
 def first_relation(body: list[Node]) -> int:
@@ -26,26 +26,59 @@ def first_relation(body: list[Node]) -> int:
 def with_rare_symbols(body: list[Node], random: Random, share: float = 0.35) -> list[Node]:
     """Swaps some symbols at random, so that rare ones are seen and none can be guessed."""
 
-    def swap_all(nodes: list[Node]) -> list[Node]:
-        return [swap(node) for node in nodes]
+    def swap(node: Node) -> list[Node] | None:
+        if not isinstance(node, Symbol) or node.name not in _KIND_OF or random.random() >= share:
+            return None
+        if _KIND_OF[node.name] is _LETTERS and random.random() < 0.3:
+            return [_decorated_letter(random)]
+        return [Symbol(random.choice(_KIND_OF[node.name]))]
 
-    def swap(node: Node) -> Node:
-        match node:
-            case Symbol(name) if name in _KIND_OF and random.random() < share:
-                if _KIND_OF[name] is _LETTERS and random.random() < 0.3:
-                    return _decorated_letter(random)
-                return Symbol(random.choice(_KIND_OF[name]))
-            case Scripts(base, sub, sup):
-                return replace(
-                    node, base=swap(base), sub=sub and swap_all(sub), sup=sup and swap_all(sup)
-                )
-            case Group(inner) | Delimited(_, inner, _):
-                return replace(node, body=swap_all(inner))
-            case Command(name, arguments) if name not in symbols.FONTS + symbols.OPERATOR_NAMES:
-                return replace(node, arguments=[swap_all(argument) for argument in arguments])
-        return node
+    return rewritten(body, swap)
 
-    return swap_all(body)
+
+def relettered(body: list[Node], random: Random) -> list[Node]:
+    """As another author would write it: some letters are others, or bold, or marked, throughout."""
+    [manner] = random.choices(("others", "bold", "marked", "script"), (5, 2, 3, 1))
+
+    @cache
+    def new_letter(name: str) -> Node | None:
+        if random.random() > 0.4:
+            return None
+        letter = Symbol(random.choice(_USUAL_LETTERS))
+        if manner == "bold":
+            letter = random.choice((letter, Symbol(name)))
+            upright = (len(letter.name) == 1 and random.random() < 0.8) or letter.name[1:2].isupper()
+            return Command(r"\bf" if upright else r"\boldsymbol", [[letter]])
+        if manner == "script":
+            font = random.choice(symbols.commands("cal cal cal mathbb mathfrak"))
+            return Command(font, [letters(random.choice(ascii_uppercase))]) if name.isupper() else None
+        if manner == "marked":
+            accent = random.choice(symbols.commands("hat hat bar bar tilde dot dot ddot vec"))
+            return Command(accent, [[Symbol(name)]]) if random.random() < 0.5 else None
+        return letter
+
+    def change(node: Node) -> list[Node] | None:
+        base, sub, sup = (node.base, node.sub, node.sup) if isinstance(node, Scripts) else (node, None, None)
+        if not isinstance(base, Symbol) or _KIND_OF.get(base.name) is not _LETTERS:
+            return None
+        if manner == "marked" and not sup and random.random() < 0.15:
+            return [Scripts(base, sub, parse(random.choice((r"\prime", r"\prime", r"\prime\prime", "*", "*"))))]
+        new = new_letter(base.name)
+        # Scripts are seldom bold or marked.
+        if isinstance(node, Scripts):
+            return None if manner == "others" else [Scripts(new or base, sub, sup)]
+        return [new] if new else None
+
+    return rewritten(body, change)
+
+
+def with_ending(body: list[Node], random: Random) -> list[Node]:
+    """A stop, a comma or nothing, at random: only the image can tell."""
+    match body:
+        case [*rest, Table("aligned" | "gathered" as name, [*rows, Row([*cells, last])])]:
+            return [*rest, Table(name, [*rows, Row([*cells, with_ending(last, random)])])]
+    bare = body[:-1] if body[1:] and body[-1] in letters(".,;") else body
+    return bare + letters(random.choices(("", ".", ",", ";"), (45, 27, 26, 2))[0])
 
 
 def _decorated_letter(random: Random) -> Node:
@@ -66,6 +99,7 @@ def fragment(body: list[Node], random: Random) -> list[Node]:
     return body[start : start + random.choice((1, 1, 1, 2, 2, 3, 4))]
 
 
+@cache
 def lone_symbols() -> list[list[Node]]:
     """Each letter and digit twice, and each sign once."""
     names = [*_KIND_OF, *ascii_letters, *symbols.GREEK, *digits]
@@ -93,43 +127,18 @@ def spliced(first: list[Node], second: list[Node], random: Random) -> list[Node]
     return with_rare_symbols(start + end, random, share=0.04)
 
 
-def stacked(lines: list[list[Node]], random: Random, amsmath: bool) -> list[Node]:
+def stacked(lines: list[list[Node]], random: Random) -> list[Node]:
     """Several lines as one display."""
-    if random.random() < 0.3:
-        rows = [Row([line]) for line in lines]
-        return [Table("gathered", rows) if amsmath else Table("array", rows, random.choice("lc"))]
-    columns = "rl" if amsmath else random.choice(("rcl", "rcl", "rl", "ll", "lll", "ccc", "lcl"))
-    rows = []
+    if random.random() < 0.2:
+        return [Table("gathered", [Row([line]) for line in lines])]
+    if random.random() < 0.12:
+        return [Table("aligned", [Row([[], line]) for line in lines])]
+    rows: list[Row] = []
     continues = random.random() < 0.4
     for line in lines:
         cut = first_relation(line)
         left = [] if continues and rows else line[:cut]
-        right = [line[cut:]] if len(columns) == 2 else [line[cut : cut + 1], line[cut + 1 :]]
-        rows.append(Row([left, *right]))
-    return [Table("aligned", rows) if amsmath else Table("array", rows, columns)]
-
-
-def worded(formulas: list[list[Node]], words: list[str], random: Random) -> list[Node]:
-    """A line or a paragraph of words with maths among them."""
-
-    def word() -> str:
-        text = random.choice(_SHORT_WORDS.split() if random.random() < 0.4 else words)
-        return text.capitalize() if random.random() < 0.08 else text
-
-    def line(length: int) -> list[Node]:
-        result: list[Node] = []
-        while len(write(result).tokens) < length:
-            text = "~".join(word() for _ in range(random.randint(1, 5)))
-            result += [Symbol("~"), Command(r"\mathrm", [letters(text)]), Symbol("~")]
-            result += fragment(random.choice(formulas), random)
-        return result
-
-    length = random.randint(8, 50)
-    if random.random() < 0.75:
-        return fragment(random.choice(formulas), random) + line(length // 2)
-    rows = [Row([[], line(length)]) for _ in range(random.randint(2, 4))]
-    display = [Symbol(r"\qquad"), *random.choice(formulas)]
-    rows[random.randrange(len(rows))].cells[1] = random.choice((display, line(length)))
+        rows.append(Row([left, line[cut:]]))
     return [Table("aligned", rows)]
 
 
@@ -153,17 +162,13 @@ def arithmetic(random: Random) -> list[Node]:
     return parse(random.choice((side(2), side(1), "")) + random.choice("======<>") + side(1))
 
 
-def bracketed(table: Table, neighbour: list[Node], random: Random, amsmath: bool) -> list[Node]:
+def bracketed(table: Table, neighbour: list[Node], random: Random) -> list[Node]:
     """A bare array as a matrix or as cases, after the left side of another formula."""
     start = neighbour[: first_relation(neighbour) + 1] if random.random() < 0.85 else []
     end = letters(random.choice(("", "", ",", ".")))
     if set(table.columns) <= set("c|"):
-        if amsmath and "|" not in table.columns and random.random() < 0.6:
-            table = Table("matrix", table.rows)
-        left, right = random.choice(_BRACKETS)
+        left, right = random.choice(BRACKETS)
         return [*start, Delimited(left, [table], right), *end]
     if table.columns.startswith("r") or len(table.rows) == 1:
         return [table]
-    if amsmath and table.columns in ("l", "ll") and random.random() < 0.7:
-        return [*start, Table("cases", table.rows)]
     return [*start, Delimited(r"\{", [table], ".")]

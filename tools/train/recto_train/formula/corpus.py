@@ -3,12 +3,13 @@
 import hashlib
 import lzma
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile
 from pathlib import Path
 
 from .parse import parse
+from .plain import plain
 from .simplify import simplify
 from .symbols import SPACES
 from .tree import Delimited, Node, Scripts, Table, UnsupportedError
@@ -30,6 +31,8 @@ _SPELT_OUT = {
         *(("", name) for name in ("angle", "complement", "exists", "therefore", "varnothing")),
     ]
 }
+
+_LINES_PER_CALIBRATION_LINE = 40
 
 # The same formula recurs from paper to paper with other spaces and another ending.
 _INCIDENTAL = {*SPACES, *",.;"}
@@ -56,20 +59,32 @@ def _tables(body: list[Node]) -> Iterator[Table]:
 
 
 class Corpus:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, more_tables: Iterable[Path] = ()) -> None:
+        """`more_tables` are further validation sets, labelled in ordinary LaTeX."""
         self._folder = folder
         self._test = set((folder / "test_fingerprints.txt").read_text().split())
         self._validation: set[str] = set()
-        for table, tokenised in _LABEL_TABLES.items():
-            for line in (folder / table).read_text(encoding="utf-8").splitlines():
+        tables = {folder / name: tokenised for name, tokenised in _LABEL_TABLES.items()}
+        for table, tokenised in (tables | dict.fromkeys(more_tables, False)).items():
+            for line in table.read_text(encoding="utf-8").splitlines():
                 label = line.split("\t")[1].removeprefix(r"\[").removesuffix(r"\]")
                 self._validation.add(_gist(label.split()))
                 with suppress(UnsupportedError):
                     tree = simplify(parse(label, tokenised=tokenised))
-                    self._validation.add(_gist(write(tree).tokens))
-                    self._validation.update(_gist(write([t]).tokens) for t in _tables(tree))
+                    for form in (tree, plain(tree)):
+                        self._validation.add(_gist(write(form).tokens))
+                        self._validation.update(_gist(write([t]).tokens) for t in _tables(form))
 
-    def lines(self, source: str) -> list[str]:
+    def lines(self, source: str, *, for_calibration: bool = False) -> list[str]:
+        """Training and calibration get different lines."""
+        lines = self._all_lines(source)
+        return [
+            line
+            for index, line in enumerate(lines)
+            if (index % _LINES_PER_CALIBRATION_LINE == 0) == for_calibration
+        ]
+
+    def _all_lines(self, source: str) -> list[str]:
         if source == "im2latex":
             return (self._folder / "im2latex/train.txt").read_text(encoding="utf-8").splitlines()
         with lzma.open(self._folder / f"text/{source}.txt.xz", "rt", encoding="utf-8") as file:

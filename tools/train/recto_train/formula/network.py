@@ -24,6 +24,7 @@ COMPACT: Architecture = {
         {"type": "block", "channels": 64},
         conv_layer(160, (2, 2)),
         {"type": "block", "channels": 160},
+        {"type": "block", "channels": 160},
     ],
     "patch": [2, 1],
     "width": 192,

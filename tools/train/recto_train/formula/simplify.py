@@ -30,13 +30,13 @@ class Size(IntEnum):
         return Size(min(self + 1, Size.SCRIPT))
 
 
-_ATOMS = set(symbols.ATOMS)
+_ATOMS = {*symbols.ATOMS, symbols.UNKNOWN}
 _SPACES = set(symbols.SPACES)
 _LARGE = set(symbols.INTEGRALS + symbols.BIG_OPERATORS)
 _INFIX = set(symbols.BINARY + symbols.RELATIONS)
 _SWITCHES = set(commands("cal bf sf tt boldmath"))
 _INVISIBLE = set(
-    commands("""nonumber notag protect relax hfill hfil label vphantom vspace vskip it mit sl em /
+    commands("""nonumber notag tag middle protect relax hfill hfil label vphantom vspace vskip it mit sl em /
     allowbreak nolinebreak small footnotesize scriptsize tiny large Large normalsize strut
     mathstrut smallskip medskip bigskip normalfont upshape unboldmath -""")
 )
@@ -50,6 +50,7 @@ _FENCES |= {r"\norm": (r"\|", r"\|"), r"\abs": ("|", "|")}
 _EMS = {"pt": 1 / 12, "mm": 0.237, "cm": 2.37, "in": 6.02, "em": 1.0, "ex": 0.43, "mu": 1 / 18}
 _SPACE_WIDTHS = [(2.0, r"\qquad"), (1.0, r"\quad"), (0.28, r"\;"), (0.17, r"\,")]
 _TABLE_NAMES = {"split": "aligned", "smallmatrix": "matrix", "dcases": "cases"}
+_TABLE_NAMES |= {"align": "aligned", "align*": "aligned", "gather": "gathered"}
 
 
 def simplify(body: list[Node]) -> list[Node]:

@@ -18,7 +18,8 @@ GREEK = commands("""
 ORDINARY = commands("""
     partial nabla infty ell hbar imath jmath wp Re Im aleph forall exists nexists neg emptyset
     varnothing top angle triangle square blacksquare sharp flat natural surd backslash diamondsuit
-    clubsuit heartsuit spadesuit lozenge complement therefore because checkmark # % & _ $""")
+    clubsuit heartsuit spadesuit lozenge complement therefore because checkmark # % & _ $ S
+    pounds""")
 BINARY = ["+", "-", "*", *commands("""
     pm mp times div cdot circ bullet star dagger ddagger otimes oplus ominus odot oslash wedge vee
     cap cup sqcap sqcup uplus setminus diamond bigtriangledown triangleleft triangleright amalg wr
@@ -30,7 +31,9 @@ RELATIONS = ["=", "<", ">", ":", *commands("""
     leftrightarrow Rightarrow Leftarrow Leftrightarrow longrightarrow longleftarrow
     longleftrightarrow Longrightarrow Longleftarrow Longleftrightarrow mapsto longmapsto uparrow
     downarrow Uparrow Downarrow nearrow searrow swarrow nwarrow hookrightarrow twoheadrightarrow
-    rightharpoonup rightleftharpoons rightsquigarrow upharpoonright""")]  # fmt: skip
+    rightharpoonup rightleftharpoons rightsquigarrow upharpoonright leqq geqq succsim precsim
+    lessgtr gtrless supsetneq nsubseteq sqsubset sqsupseteq rightleftarrows rightrightarrows
+    updownarrow Vdash""")]  # fmt: skip
 INTEGRALS = commands("int iint iiint oint")
 BIG_OPERATORS = commands("""
     sum prod coprod bigcup bigcap bigoplus bigotimes bigodot bigwedge bigvee bigsqcup""")
@@ -38,6 +41,10 @@ OPENERS = ["(", "[", *commands("{ langle lfloor lceil")]
 CLOSERS = [")", "]", *commands("} rangle rfloor rceil")]
 DELIMITERS = [*OPENERS, *CLOSERS, "|", r"\|", "/"]
 PUNCTUATION = [*",.;!?", *commands("prime ldots cdots vdots ddots colon not bmod")]
+# These stand only in words.
+TEXT_ONLY = [*"ßç'“”"]
+# What the model is to say of a character or a drawing that it was not taught.
+UNKNOWN = "<unknown>"
 CONTROL_SPACE = "\\"
 SPACES = ["~", CONTROL_SPACE, *commands(", : ; ! quad qquad")]
 SIZES = [size + side for size in commands("big Big bigg Bigg") for side in ("", "l", "r")]
@@ -52,18 +59,18 @@ FONTS = [*FONT_SWITCHES, *commands("mathrm mathbb mathfrak mathsf mathtt boldsym
 OPERATOR_NAMES = commands("operatorname operatorname*")
 FRACTIONS = commands("frac dfrac tfrac")
 WITH_OPTION = commands("sqrt xrightarrow xleftarrow")
-ONE_ARGUMENT = [*ACCENTS, *FONTS, *OPERATOR_NAMES, *WITH_OPTION, *commands("pmod boxed")]
+ONE_ARGUMENT = [*ACCENTS, *FONTS, *OPERATOR_NAMES, *WITH_OPTION, *commands("pmod boxed tag")]
 TWO_ARGUMENTS = [*FRACTIONS, *commands("binom stackrel underset")]
 ENVIRONMENTS = ["array", "matrix", "cases", "aligned", "gathered"]
 
 ATOMS = [
     *ascii_letters, *digits, *GREEK, *ORDINARY, *BINARY, *RELATIONS, *INTEGRALS, *BIG_OPERATORS,
-    *DELIMITERS, *PUNCTUATION, *SPACES,
+    *DELIMITERS, *PUNCTUATION, *SPACES, *TEXT_ONLY,
 ]  # fmt: skip
 
 START, END = 0, 1
 VOCABULARY = [
-    "<start>", "<end>", "<unknown>", "{", "}", "^", "_", "&", r"\\",
+    "<start>", "<end>", UNKNOWN, "{", "}", "^", "_", "&", r"\\",
     *commands("hline limits substack"), *ATOMS, *SIZES, *STYLES, *ONE_ARGUMENT, *TWO_ARGUMENTS,
     *(side + delimiter for side in commands("left right") for delimiter in [*DELIMITERS, "."]),
     *(rf"\{side}{{{name}}}" for name in ENVIRONMENTS for side in ("begin", "end")),

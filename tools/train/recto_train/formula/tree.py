@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from .symbols import FONTS, OPERATOR_NAMES
 
 
 class UnsupportedError(ValueError):
@@ -65,3 +68,25 @@ class Table:
 
 
 Node = Symbol | Sized | Group | Command | Scripts | Delimited | Table
+
+
+def rewritten(body: list[Node], change: Callable[[Node], list[Node] | None]) -> list[Node]:
+    """Where `change` gives None, it is tried on the node's parts. Words and fonts stay whole."""
+
+    def within(node: Node) -> Node:
+        match node:
+            case Scripts(base, sub, sup):
+                new_base = rewritten([base], change)
+                base = new_base[0] if len(new_base) == 1 else Group(new_base)
+                sub, sup = sub and rewritten(sub, change), sup and rewritten(sup, change)
+                return Scripts(base, sub, sup, node.limits)
+            case Group(inner) | Delimited(_, inner, _):
+                return replace(node, body=rewritten(inner, change))
+            case Command(name, arguments) if name not in FONTS + OPERATOR_NAMES:
+                return replace(node, arguments=[rewritten(each, change) for each in arguments])
+            case Table(_, rows):
+                cells = ([rewritten(cell, change) for cell in row.cells] for row in rows)
+                return replace(node, rows=list(map(Row, cells, (row.rule_above for row in rows))))
+        return node
+
+    return [new for node in body for new in change(node) or [within(node)]]

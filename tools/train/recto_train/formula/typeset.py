@@ -24,6 +24,8 @@ _WITHOUT_AMSMATH = (
     r"\def\sized#1#2{{\hbox{$\left#2\vbox to#1pt{}\right.\nulldelimiterspace0pt$}}}"
     r"\def\big{\sized{8.5}}\def\Big{\sized{11.5}}\def\bigg{\sized{14.5}}\def\Bigg{\sized{17.5}}"
 )
+# amsmath's own \tag needs a display.
+_NUMBER = r"\pdfsetrandomseed1 \def\tag#1{\hskip1em\hskip\pdfuniformdeviate9 em(\mathrm{#1})}"
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Typeface:
     def preamble(self) -> str:
         return (
             rf"\documentclass[{self.points}pt]{{article}}\usepackage{{amsmath,amssymb}}"
-            rf"\let\Bbbk\relax{self.packages}"
+            rf"\let\Bbbk\relax{self.packages}{_NUMBER}"
         )
 
     def em_pixels(self) -> float:
@@ -68,7 +70,6 @@ OTHER_TYPEFACES = [
     Typeface(r"\usepackage[math]{iwona}"),
     Typeface(r"\usepackage{sansmathfonts}\def\rmdefault{xcmss}"),
 ]
-PLAINEST_TYPEFACE = Typeface(r"\usepackage{cmbright}")
 
 
 def typeset(formulas: Sequence[Written], typeface: Typeface, *, inline: bool = False) -> Shard:

@@ -13,6 +13,8 @@ class Written:
     tokens: list[str] = field(default_factory=list)
     # TeX source; a number means "what is drawn from here on belongs to the token at this index".
     pieces: list[str | int] = field(default_factory=list)
+    # By a node's id, the index of its first token; by the id of a Delimited's body, of its last.
+    owners: dict[int, int] = field(default_factory=dict)
 
     def tex(self) -> str:
         return " ".join(piece for piece in self.pieces if isinstance(piece, str))
@@ -59,6 +61,7 @@ class _Writer:
         self._put(brackets[1])
 
     def _node(self, node: Node) -> None:
+        self.written.owners[id(node)] = len(self.written.tokens)
         match node:
             case Symbol(name):
                 self._claim()
@@ -83,7 +86,7 @@ class _Writer:
                 self._claim()
                 self._put(r"\left" + left)
                 self.sequence(body)
-                self._claim()
+                self.written.owners[id(body)] = self._claim()
                 self._put(r"\right" + right)
             case Table():
                 self._table(node)

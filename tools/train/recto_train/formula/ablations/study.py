@@ -12,7 +12,7 @@ import torch
 from PIL import Image
 
 from recto import _native
-from recto_train.formula.batches import Batch, Mix, Sampler, load_shards, padded_width, stacked
+from recto_train.formula.batches import Batch, Mix, Sampler, Shards, padded_width, stacked
 from recto_train.formula.evaluate import read_table
 from recto_train.formula.kinds import KINDS
 from recto_train.formula.network import Hvt
@@ -70,7 +70,7 @@ class Study:
 
     @cached_property
     def _batches(self) -> list[Batch]:
-        shards = {kind: load_shards(self._shards, kind) for kind in _MIX.kinds}
+        shards = Shards(self._shards, _MIX.kinds)
         sampler, batches, count = Sampler(shards, _GLYPH_HEIGHT, seed=0), [], 0
         while count < self._samples:
             batches.append(sampler.next_batch(_MIX))
