@@ -12,6 +12,8 @@
 
 #include "recto/api/input.h"
 #include "recto/api/runner.h"
+#include "recto/models/formula/compare.h"
+#include "recto/models/formula/mathml.h"
 #include "recto/models/formula/reader.h"
 #include "recto/models/layout/classifier.h"
 

@@ -1,6 +1,9 @@
 recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   formula/metrics.cpp formula/notation.cpp formula/panel.cpp formula/pieces.cpp
   formula/prepare.cpp formula/reader.cpp formula/tidy.cpp formula/vote.cpp
+  formula/accents.cpp formula/atoms.cpp formula/compare.cpp formula/delimiters.cpp
+  formula/lexer.cpp formula/math_node.cpp formula/mathml.cpp formula/parser.cpp
+  formula/spacing.cpp formula/symbols.cpp formula/words.cpp
   layout/backprop.cpp layout/classes.cpp layout/classifier.cpp layout/cross_validation.cpp
   layout/fit.cpp layout/fit_plan.cpp layout/head.cpp layout/head_fit.cpp layout/ink.cpp
   layout/labelling_sheet.cpp layout/learner.cpp layout/metrics.cpp layout/network_fit.cpp

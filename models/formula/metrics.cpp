@@ -7,6 +7,8 @@
 #include <numeric>
 #include <sstream>
 
+#include "recto/models/formula/compare.h"
+#include "recto/models/formula/lexer.h"
 #include "recto/tensor/math.h"
 
 namespace recto {
@@ -21,34 +23,23 @@ Tokens split_at_spaces(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-// Commands and single characters.
-Tokens split_into_symbols(std::string_view latex) {
-  constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-  Tokens symbols;
-  while (!latex.empty()) {
-    const std::size_t wanted =
-        latex.front() == '\\' ? std::max<std::size_t>(2, latex.find_first_not_of(kLetters, 1)) : 1;
-    const std::string_view symbol = latex.substr(0, wanted);
-    if (symbol != " ") symbols.emplace_back(symbol);
-    latex.remove_prefix(symbol.size());
-  }
-  return symbols;
-}
-
-// In tokens, next to no word mixes a brace, a script or an operator with anything else.
+// In tokens, braces stand alone, and next to no word mixes a brace, a script or an operator with
+// anything else.
 bool are_tokenised(std::span<const std::string> labels) {
   std::size_t mixed = 0;
   std::size_t words = 0;
+  bool has_lone_brace = false;
   for (const std::string& label : labels) {
     for (const std::string& word : split_at_spaces(label)) {
       const bool is_one_token = word.starts_with(R"(\begin)") || word.starts_with(R"(\end)") ||
                                 word.starts_with(R"(\left)") || word.starts_with(R"(\right)") ||
-                                split_into_symbols(word).size() == 1;
+                                Lexer(word).peek(1).empty();
       mixed += !is_one_token && word.find_first_of("{}^_=+(") != std::string::npos ? 1 : 0;
+      has_lone_brace |= word == "{";
       ++words;
     }
   }
-  return 20 * mixed <= words;
+  return has_lone_brace && 20 * mixed <= words;
 }
 
 std::vector<std::span<const std::string>> grams_of(const Tokens& tokens, std::size_t size) {
@@ -109,21 +100,25 @@ std::vector<FormulaOutcome> pair_with_labels(std::span<const std::string> labels
   const bool tokenised = are_tokenised(labels);
   std::vector<FormulaOutcome> outcomes(labels.size());
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    outcomes[i] = tokenised ? FormulaOutcome{split_at_spaces(labels[i]), results[i].tokens}
-                            : FormulaOutcome{split_into_symbols(labels[i]),
-                                             split_into_symbols(results[i].latex)};
+    Tokens expected = formula_symbols(labels[i]);
+    Tokens predicted = formula_symbols(results[i].latex);
+    const bool same = expected == predicted;
+    outcomes[i] = tokenised ? FormulaOutcome{split_at_spaces(labels[i]), results[i].tokens, same}
+                            : FormulaOutcome{std::move(expected), std::move(predicted), same};
   }
   return outcomes;
 }
 
 FormulaScores score_formulas(std::span<const FormulaOutcome> outcomes) {
   FormulaScores scores{static_cast<int>(outcomes.size()), corpus_bleu(outcomes)};
-  for (const auto& [expected, predicted] : outcomes) {
+  for (const auto& [expected, predicted, same] : outcomes) {
     scores.edit_similarity += edit_similarity(expected, predicted);
     scores.exact_match += expected == predicted ? 1 : 0;
+    scores.same += same ? 1 : 0;
   }
   scores.edit_similarity /= std::max(scores.formulas, 1);
   scores.exact_match /= std::max(scores.formulas, 1);
+  scores.same /= std::max(scores.formulas, 1);
   return scores;
 }
 

@@ -11,6 +11,7 @@ namespace recto {
 struct FormulaOutcome {
   std::vector<std::string> expected;
   std::vector<std::string> predicted;
+  bool same = false;  // see same_formula()
 };
 
 struct FormulaScores {
@@ -20,6 +21,8 @@ struct FormulaScores {
   // The mean of 1 - edit distance / longer length, on tokens.
   double edit_similarity = 0;
   double exact_match = 0;
+  // The share with the label's symbols and structure, however they are spelt.
+  double same = 0;
 };
 
 // The formulas whose labels have from `shortest` to `longest` tokens.
@@ -30,7 +33,7 @@ struct LengthScores {
 };
 
 // Labels that are space-separated tokens meet the results' tokens exactly as they stand. A table of
-// ordinary LaTeX meets the results' `latex`, with both split into symbols.
+// ordinary LaTeX meets the results' `latex`, both as formula_symbols(), so spelling is no error.
 std::vector<FormulaOutcome> pair_with_labels(std::span<const std::string> labels,
                                              std::span<const FormulaResult> results);
 

@@ -4,32 +4,23 @@
 #include <numeric>
 #include <vector>
 
-#include "recto/models/formula/notation.h"
+#include "recto/models/formula/atoms.h"
+#include "recto/models/formula/delimiters.h"
+#include "recto/models/formula/spacing.h"
+#include "recto/models/formula/symbols.h"
+#include "recto/models/formula/words.h"
 
 namespace recto {
 namespace {
 
-using Tokens = std::span<const std::string>;
-
-constexpr std::string_view kFunctions =
-    "arccos arcsin arctan arg cos cosh cot coth csc deg dim exp hom ker lg ln log sec sin sinh tan "
-    "tanh";
-constexpr std::string_view kFunctionsWithLimits = "det gcd inf lim liminf limsup max min Pr sup";
 constexpr std::string_view kBinary = R"(+ - \pm \mp \times \div \cdot \circ \otimes \oplus \wedge )"
                                      R"(\vee \cap \cup \setminus)";
-constexpr std::string_view kSetApart =
-    R"(= < > \leq \geq \neq \equiv \sim \simeq \approx \cong \propto \ll \gg \in \notin \subset )"
-    R"(\subseteq \mid \rightarrow \longrightarrow \Rightarrow \Leftrightarrow \mapsto \quad \qquad )"
-    R"(& \\ \hline)";
+constexpr std::string_view kSetApart = R"(\quad \qquad & \\ \hline)";
 // After these, a sign belongs to what follows.
 constexpr std::string_view kBeforeSign = R"(( [ \{ \langle , ;)";
 
-bool is_letter(char c) {
-  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
 std::string braced(const std::string& text) {
-  return "{" + text + "}";
+  return '{' + text + '}';
 }
 
 bool ends_in_command(std::string_view text) {
@@ -38,27 +29,25 @@ bool ends_in_command(std::string_view text) {
   return start > 0 && start < text.size() && text[start - 1] == '\\';
 }
 
-// How many tokens the first item takes: one, or all up to the matching closer.
-std::size_t item_size(Tokens tokens, Role opener, Role closer) {
-  int depth = 0;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const Role role = role_of(tokens[i]);
-    depth += static_cast<int>(role == opener) - static_cast<int>(role == closer);
-    if (depth <= 0) return i + 1;
-  }
-  return std::min<std::size_t>(1, tokens.size());
-}
-
 std::string_view bracketed_matrix(std::string_view left, std::string_view right) {
   if (left == R"(\left()" && right == R"(\right))") return "pmatrix";
   if (left == R"(\left[)" && right == R"(\right])") return "bmatrix";
   return left == R"(\left|)" && right == R"(\right|)" ? "vmatrix" : "";
 }
 
-// Writes one sequence of tokens. Scripts are `compact`: no spaces around operators.
+Place place_in(std::string_view command) {
+  if (is_among(command, R"(\underline \boxed)")) return Place::kBlank;
+  const bool names = is_among(command, R"(\mathrm \operatorname \operatorname* \mathit)");
+  return names || command.starts_with(R"(\text)") ? Place::kName : Place::kInside;
+}
+
+// Scripts are `compact`: no spaces around operators.
+std::string type_list(TokenSpan tokens, Place place, bool compact);
+
+// Spells out one list of tokens.
 class Typist {
  public:
-  Typist(Tokens tokens, bool compact) : rest_(tokens), compact_(compact) {}
+  Typist(TokenSpan tokens, bool compact) : rest_(tokens), compact_(compact) {}
 
   std::string type() && {
     while (!rest_.empty()) type_next();
@@ -69,17 +58,19 @@ class Typist {
   void type_next() {
     const std::string& token = rest_.front();
     const Role role = role_of(token);
-    if (role == Role::kOpenBrace && argument_size() > 1) return group(take_argument());
+    if (role == Role::kOpenBrace && item_size(rest_) > 1) return group(take_argument(rest_));
     if (role == Role::kLeft && matrix()) return;
     rest_ = rest_.subspan(1);
     if (is_script(role)) {
-      script(role, take_argument());
+      script(role, take_argument(rest_));
+    } else if (token == "'") {
+      prime();
     } else if (role == Role::kOneArgument || role == Role::kTwoArguments) {
       command(token, role == Role::kTwoArguments ? 2 : 1);
     } else if (role == Role::kOptionAndArgument) {
       command(token + option(), 1);
     } else if (role == Role::kSubstack) {
-      put(token + braced(Typist(take_argument(), compact_).type()));
+      put(token + braced(type_list(take_argument(rest_), Place::kInside, compact_)));
     } else if (role == Role::kBegin) {
       begin(token);
     } else if (role != Role::kNextRow || !next_has(Role::kEnd)) {
@@ -91,30 +82,47 @@ class Typist {
   void symbol(const std::string& token, Role role) {
     const bool is_sign = last_.empty() || is_among(last_, kBeforeSign) || space_due_ ||
                          role_of(last_) == Role::kLeft;
-    const bool set_apart =
-        role == Role::kEnd || is_among(token, kSetApart) || (is_among(token, kBinary) && !is_sign);
+    const bool is_relation =
+        symbol_of(token).kind == Symbol::Kind::kRelation && !is_among(token, R"(: \perp \bot)");
+    const bool set_apart = role == Role::kEnd || is_relation || is_among(token, kSetApart) ||
+                           (is_among(token, kBinary) && !is_sign);
+    if (token.starts_with(R"(\text{ )")) space_due_ = true;
     // := and &= are typed as one.
-    if (set_apart) space_due_ = token != "=" || !is_among(last_, ": &");
+    if (set_apart) space_due_ = last_ != R"(\not)" && (token != "=" || !is_among(last_, ": &"));
     if (token == ":" && next_is("=")) space_due_ = true;
     // \\ and aligned would take a bracket for an option.
     const bool looks_like_option = is_among(token, "[ *") && starts_row();
     put(looks_like_option ? "{}" + token : (token == "\\" ? "\\ " : token));
     last_ = token;
-    space_due_ = (set_apart && role != Role::kEnd) || token == ",";
+    space_due_ = (set_apart && role != Role::kEnd) || token == "," || token.ends_with(" }");
   }
 
   bool starts_row() const { return last_ == R"(\\)" || role_of(last_) == Role::kBegin; }
 
-  void script(Role role, Tokens body) {
+  // A prime that is a token of its own. TeX allows one run of them, just before a superscript.
+  void prime() {
     space_due_ = false;
+    if (has_superscript_ && !in_primes_) put("{}");
+    put_script("'");
+    has_superscript_ = in_primes_ = true;
+  }
+
+  void script(Role role, TokenSpan body) {
+    space_due_ = false;
+    const bool is_above = role == Role::kSuperscript;
+    const bool is_one_of_two = has_subscript_ || has_superscript_ || next_has(Role::kSubscript) ||
+                               next_has(Role::kSuperscript);
+    if (is_above ? has_superscript_ && !in_primes_ : has_subscript_) put("{}");
+    (is_above ? has_superscript_ : has_subscript_) = true;
+    in_primes_ = false;
     const auto is_prime = [](const std::string& token) { return token == R"(\prime)"; };
-    if (role == Role::kSuperscript && !body.empty() && std::ranges::all_of(body, is_prime)) {
-      return put(std::string(body.size(), '\''));
+    if (is_above && !body.empty() && std::ranges::all_of(body, is_prime)) {
+      return put_script(std::string(body.size(), '\''));
     }
-    put(role == Role::kSubscript ? "_" : "^");
-    const bool bare = body.size() == 1 && body[0].size() == 1 && body[0] != "'" &&
-                      role_of(body[0]) == Role::kSymbol;
-    put(bare ? body[0] : braced(contents(body, true)));
+    put_script(is_above ? "^" : "_");
+    const std::string text = contents(body, is_one_of_two ? Place::kIndex : Place::kInside, true);
+    const bool bare = text.size() == 1 && role_of(text) == Role::kSymbol;
+    put_script(bare ? text : braced(text));
     // x_i y reads better than x_iy.
     if (bare && !compact_ && !rest_.empty() && is_letter(rest_.front().front())) space_due_ = true;
   }
@@ -122,13 +130,13 @@ class Typist {
   void command(const std::string& name, int arguments) {
     std::string text = name;
     for (int i = 0; i < arguments; ++i) {
-      const Tokens body = take_argument();
+      const TokenSpan body = take_argument(rest_);
       const std::string word = std::accumulate(body.begin(), body.end(), std::string());
       if ((name == R"(\operatorname)" && is_among(word, kFunctions)) ||
           (name == R"(\operatorname*)" && is_among(word, kFunctionsWithLimits))) {
         return put("\\" + word);
       }
-      text += braced(contents(body, compact_));
+      text += braced(contents(body, place_in(name), compact_));
     }
     put(text);
   }
@@ -136,22 +144,22 @@ class Typist {
   // With its brackets, if there is one.
   std::string option() {
     if (!next_is("[")) return "";
-    const Tokens start = rest_;
-    while (!rest_.empty() && !next_is("]")) take_argument();
-    take_argument();
-    return Typist(start.first(start.size() - rest_.size()), true).type();
+    const std::string text = type_list(take_option(rest_), Place::kInside, true);
+    // KaTeX takes a first and a last brace for a pair.
+    return '[' + (text.starts_with('{') && text.ends_with('}') ? braced(text) : text) + ']';
   }
 
-  void group(Tokens body) {
+  void group(TokenSpan body) {
     const bool ends_row = next_is(R"(\\)") || next_has(Role::kEnd);
     const bool is_cell = (starts_row() || last_ == "&") && (next_is("&") || ends_row);
-    std::string text = contents(body, compact_);
+    std::string text =
+        contents(body, last_ == R"(\not)" ? Place::kStruck : Place::kInside, compact_);
     // In aligned lines, braces around a cell change the space before a relation.
     const bool spare = is_cell && !environments_.empty() && environments_.back() != "aligned" &&
                        !text.starts_with('[') && !text.starts_with('*') &&
                        !(text.empty() && starts_row() && ends_row);
     // TeX takes the braces off a lone accented symbol, and would then find its script doubled.
-    const Tokens atoms = body.subspan(font_command(body).empty() ? 0 : 1);
+    const TokenSpan atoms = body.subspan(font_command(body).empty() ? 0 : 1);
     const bool has_script = !rest_.empty() && is_script(role_of(rest_.front()));
     if (has_script && !atoms.empty() && role_of(atoms[0]) == Role::kOneArgument &&
         text.find_first_of("^_'") != std::string::npos) {
@@ -162,7 +170,7 @@ class Typist {
 
   void begin(const std::string& token) {
     const bool has_columns = lists_columns(environment_name(token));
-    const Tokens columns = has_columns ? take_argument() : Tokens();
+    const TokenSpan columns = has_columns ? take_argument(rest_) : TokenSpan();
     put(has_columns ? std::accumulate(columns.begin(), columns.end(), token + "{") + "}" : token);
     environments_.push_back(environment_name(token));
     last_ = token;
@@ -183,33 +191,27 @@ class Typist {
     return true;
   }
 
-  static std::string_view font_command(Tokens body) {
+  static std::string_view font_command(TokenSpan body) {
     if (body.empty() || !is_among(body.front(), R"(\cal \bf)")) return "";
     return body.front() == R"(\cal)" ? R"(\mathcal)" : R"(\mathbf)";
   }
 
   // What stands between a pair of braces.
-  static std::string contents(Tokens body, bool compact) {
+  static std::string contents(TokenSpan body, Place place, bool compact) {
     const std::string font(font_command(body));
-    if (font.empty()) return Typist(body, compact).type();
-    return font + braced(Typist(body.subspan(1), compact).type());
-  }
-
-  std::size_t argument_size() const {
-    return item_size(rest_, Role::kOpenBrace, Role::kCloseBrace);
-  }
-
-  // Without its braces.
-  Tokens take_argument() {
-    const Tokens argument = rest_.first(argument_size());
-    rest_ = rest_.subspan(argument.size());
-    return argument.size() > 1 ? argument.subspan(1, argument.size() - 2) : argument;
+    if (font.empty()) return type_list(body, place, compact);
+    return font + braced(type_list(body.subspan(1), place, compact));
   }
 
   bool next_is(std::string_view token) const { return !rest_.empty() && rest_.front() == token; }
   bool next_has(Role role) const { return !rest_.empty() && role_of(rest_.front()) == role; }
 
   void put(const std::string& text) {
+    has_subscript_ = has_superscript_ = in_primes_ = false;
+    put_script(text);
+  }
+
+  void put_script(const std::string& text) {
     last_ = "x";
     if (text.empty()) return;
     const bool needed = is_letter(text.front()) && ends_in_command(text_);
@@ -218,18 +220,27 @@ class Typist {
     space_due_ = false;
   }
 
-  Tokens rest_;
+  TokenSpan rest_;
   bool compact_;
   std::string text_;
   std::string_view last_;  // the last token, or "x" for anything made of several
   bool space_due_ = false;
+  bool has_subscript_ = false;  // these three are about the last atom
+  bool has_superscript_ = false;
+  bool in_primes_ = false;
   std::vector<std::string_view> environments_;  // those that are open
 };
+
+std::string type_list(TokenSpan tokens, Place place, bool compact) {
+  Atoms atoms = tidy_spaces(words_as_text(atoms_of(tokens)), place);
+  pair_delimiters(atoms);
+  return Typist(tokens_of(atoms), compact).type();
+}
 
 }  // namespace
 
 std::string tidy_latex(std::span<const std::string> tokens) {
-  return Typist(tokens, false).type();
+  return type_list(tokens, Place::kFormula, false);
 }
 
 }  // namespace recto

@@ -49,8 +49,29 @@ TEST_CASE("Tokenised labels stand as they are, and typed ones meet the typed res
   };
   CHECK(pair(R"(\left( x ^ { -- } 0.5)").expected == words(R"(\left( x ^ { -- } 0.5)"));
   CHECK(pair("x ^ { 2 }").predicted == results[0].tokens);
-  CHECK(pair(R"(\sin x^2)").expected == words(R"(\sin x ^ 2)"));
-  CHECK(pair(R"(\sin x^2)").predicted == words(R"(\sin x ^ 2)"));
+  CHECK(pair(R"(\sin x^2)").expected == words("s i n x above 2 end"));
+  CHECK(pair(R"(\sin x^2)").predicted == words("s i n x above 2 end"));
+  CHECK(pair(R"(\sin x)").predicted == words("s i n x above 2 end"));
+}
+
+TEST_CASE("Spelling is no error where labels are ordinary LaTeX") {
+  const std::vector<std::string> labels{R"(\[ x^{a}_{b} \le \dfrac12 \tag{3} \])", "y_1 + z"};
+  const std::vector<FormulaResult> results{{R"(x_b^a \leq \frac{1}{2})", {}, 1},
+                                           {"y^1 + z", {}, 1}};
+  const std::vector<FormulaOutcome> outcomes = pair_with_labels(labels, results);
+  CHECK(score_formulas(outcomes).same == 0.5);
+  const FormulaScores first = score_formulas(std::span(outcomes).first(1));
+  CHECK(first.bleu == Approx(100));
+  CHECK(first.edit_similarity == 1);
+  CHECK(first.exact_match == 1);
+}
+
+TEST_CASE("A tokenised label may be the same formula without being an exact match") {
+  const std::vector<std::string> labels{"x ^ { a } _ { b }"};
+  const std::vector<FormulaResult> results{{"x_b^a", words("x _ { b } ^ { a }"), 1}};
+  const FormulaScores scores = score_formulas(pair_with_labels(labels, results));
+  CHECK(scores.same == 1);
+  CHECK(scores.exact_match == 0);
 }
 
 }  // namespace

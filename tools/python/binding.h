@@ -24,6 +24,7 @@ PixelsOut array_from_image(Image image);
 std::map<std::string, FloatsOut> arrays_from(NamedArrays&& arrays);
 
 void bind_formula(nanobind::module_& module);
+void bind_notation(nanobind::module_& module);
 void bind_layout(nanobind::module_& module);
 void bind_models(nanobind::module_& module);
 void bind_decode(nanobind::module_& module);

@@ -100,7 +100,9 @@ void bind_models(nb::module_& module) {
   nb::class_<FormulaResult>(module, "FormulaResult")
       .def_ro("latex", &FormulaResult::latex)
       .def_ro("tokens", &FormulaResult::tokens)
-      .def_ro("confidence", &FormulaResult::confidence);
+      .def_ro("confidence", &FormulaResult::confidence)
+      .def_ro("number", &FormulaResult::number)
+      .def_ro("token_confidences", &FormulaResult::token_confidences);
   bind_model<FormulaModel, FormulaResult, FormulaOptions>(module, "FormulaModel")
       .def("trace", trace<FormulaModel, bool, int>);
 

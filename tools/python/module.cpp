@@ -53,6 +53,7 @@ std::map<std::string, FloatsOut> arrays_from(NamedArrays&& arrays) {
 NB_MODULE(_native, module) {
   recto::python::bind_models(module);
   recto::python::bind_formula(module);
+  recto::python::bind_notation(module);
   recto::python::bind_layout(module);
   recto::python::bind_decode(module);
   recto::python::bind_model_file(module);

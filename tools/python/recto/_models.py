@@ -77,7 +77,13 @@ class _Model:
 
 
 def _formula(found: _native.FormulaResult, **origin: Any) -> Formula:
-    return Formula(latex=found.latex, tokens=found.tokens, confidence=found.confidence, **origin)
+    return Formula(
+        latex=found.latex,
+        tokens=found.tokens,
+        confidence=found.confidence,
+        number=found.number or None,
+        **origin,
+    )
 
 
 class FormulaModel(_Model):

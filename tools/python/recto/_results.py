@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from recto import _native
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
@@ -27,6 +29,14 @@ class Formula(Origin):
     tokens: list[str]
     """In IM2LATEX-100K's normalised form."""
     confidence: float
+    """The chance that `latex` has the image's symbols and structure."""
+    number: str | None = None
+    """The equation number without its parentheses. Several are joined by ", "."""
+
+    @property
+    def mathml(self) -> str:
+        """`latex` as MathML, with its xmlns."""
+        return _native.mathml(self.latex)
 
 
 @dataclass(frozen=True, kw_only=True)
