@@ -2,21 +2,24 @@ recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   formula/metrics.cpp formula/notation.cpp formula/panel.cpp formula/pieces.cpp
   formula/prepare.cpp formula/reader.cpp formula/tidy.cpp formula/vote.cpp
   formula/accents.cpp formula/atoms.cpp formula/compare.cpp formula/delimiters.cpp
-  formula/lexer.cpp formula/math_node.cpp formula/mathml.cpp formula/parser.cpp
-  formula/spacing.cpp formula/symbols.cpp formula/words.cpp
+  formula/lexer.cpp formula/math_node.cpp formula/math_table.cpp formula/mathml.cpp
+  formula/parser.cpp formula/review_sheet.cpp formula/spacing.cpp formula/symbols.cpp formula/words.cpp
   layout/backprop.cpp layout/classes.cpp layout/classifier.cpp layout/cross_validation.cpp
   layout/fit.cpp layout/fit_plan.cpp layout/head.cpp layout/head_fit.cpp layout/ink.cpp
   layout/labelling_sheet.cpp layout/learner.cpp layout/metrics.cpp layout/network_fit.cpp
   layout/otsu.cpp layout/prepare.cpp layout/suggest.cpp layout/summary.cpp layout/views.cpp
-  checkpoint.cpp field.cpp histogram.cpp
+  checkpoint.cpp field.cpp histogram.cpp sheet.cpp
   formula/backbone.cpp formula/beam_search.cpp formula/decoder.cpp formula/encoder.cpp
   formula/hvt.cpp formula/hvt_architecture.cpp formula/import.cpp
   layout/convnext.cpp layout/import.cpp
   USES io nn)
 
-# The labelling sheet's HTML is compiled in as a string.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS layout/labelling_sheet.html)
-file(READ layout/labelling_sheet.html sheet)
-file(CONFIGURE OUTPUT labelling_sheet.inc CONTENT "R\"html(@sheet@)html\"\n" @ONLY)
-set_source_files_properties(layout/labelling_sheet.cpp
+# The sheets' HTML and their script are compiled in as strings.
+foreach(file formula/review_sheet.html layout/labelling_sheet.html sheet.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  cmake_path(GET file FILENAME name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"html(@text@)html\"\n" @ONLY)
+endforeach()
+set_source_files_properties(formula/review_sheet.cpp layout/labelling_sheet.cpp sheet.cpp
   PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}")

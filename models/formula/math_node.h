@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -49,21 +50,31 @@ struct MathNode {
   bool is_empty() const { return tag == "mrow" && children.empty(); }
 };
 
+// Attributes of a mark.
+inline constexpr std::string_view kFixed = R"( stretchy="false")";
+inline constexpr std::string_view kStretchy = R"( stretchy="true")";
+
+MathNode math_leaf(std::string_view tag, std::string_view text, MathFont font = MathFont::kNormal);
+// A character or a command without arguments. An unknown command is an <merror>.
+MathNode math_symbol(std::string_view lexeme, MathFont font);
+MathNode as_function(MathNode name, bool has_limits);
+// `command` is \frac, \binom, \atop or one of their like.
+MathNode math_fraction(std::string_view command, MathNode above, MathNode below);
+MathNode marked(MathNode base, std::string_view mark, std::string_view attributes = kFixed,
+                bool is_below = false);
+MathNode ruled(MathNode base, bool is_below);
+MathNode with_scripts(MathNode base, std::optional<MathNode> below, std::optional<MathNode> above);
+
+// Adds `item`, with the spacing that TeX gives it and MathML would not. `next` is the lexeme after.
+void append_to_row(std::vector<MathNode>& row, MathNode item, std::string_view next);
+// A row of one item is that item, so that it keeps its kind.
+MathNode math_row(std::vector<MathNode> items);
+
 // A delimiter that grows. "." is none.
 MathNode fence(std::string_view delimiter);
 MathNode fenced(std::string_view opener, MathNode inside, std::string_view closer);
 
 // `width` is in eighteenths of an em.
 MathNode math_space(int width);
-
-// What lies between & and \\, row by row.
-struct MathRow {
-  std::vector<MathNode> cells;
-  bool is_ruled = false;  // above
-};
-
-// The rows as `environment` sets them. `columns` is the list of an array, such as "l|c".
-MathNode math_table(std::vector<MathRow> rows, std::string_view environment,
-                    std::string_view columns = "");
 
 }  // namespace recto

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "recto/models/formula/accents.h"
+#include "recto/models/formula/math_table.h"
 #include "recto/models/formula/notation.h"
 
 namespace recto {
@@ -14,8 +15,6 @@ namespace {
 using Kind = Symbol::Kind;
 
 constexpr int kDeepest = 255;
-constexpr int kThinSpace = 3;
-constexpr std::string_view kApplied = "\u2061";  // invisible, between a function and its argument
 constexpr std::string_view kEndsList = R"(} & \\ \cr \right \end)";
 constexpr std::string_view kInfixes = R"(\over \atop \choose)";
 constexpr std::string_view kIgnored =
@@ -83,10 +82,8 @@ constexpr auto kSizes = std::to_array<TextEntry>({
     {R"(\middle)", ""},
 });
 constexpr auto kWideMarks = std::to_array<TextEntry>({
-    {R"(\widehat)", "ˆ"},
+    {R"(\widehat)", "\u0302"},
     {R"(\widetilde)", "˜"},
-    {R"(\widecheck)", "ˇ"},
-    {R"(\overline \underline)", "‾"},
     {R"(\overrightarrow \underrightarrow \xrightarrow)", "→"},
     {R"(\overleftarrow \underleftarrow \xleftarrow)", "←"},
     {R"(\overleftrightarrow \xleftrightarrow)", "↔"},
@@ -103,92 +100,6 @@ constexpr auto kLigatures = std::to_array<TextEntry>({
     {"''", "”"},
 });
 
-MathNode leaf(std::string_view tag, std::string_view text, MathFont font = MathFont::kNormal) {
-  return {.tag = tag, .text = std::string(text), .font = font};
-}
-
-MathNode symbol(std::string_view lexeme, MathFont font) {
-  const auto [kind, text] = symbol_of(lexeme);
-  MathNode node = leaf("mo", text, font);
-  node.kind = kind;
-  node.stacks_scripts = kind == Kind::kLargeOperator;
-  if (kind == Kind::kUnknown && lexeme.starts_with('\\')) {
-    return MathNode::of("merror", leaf("mtext", lexeme));
-  }
-  if (is_operand(kind)) node.tag = kind == Kind::kDigit ? "mn" : "mi";
-  if (kind == Kind::kUpright && font == MathFont::kNormal) node.font = MathFont::kUpright;
-  if (kind == Kind::kUpright && font == MathFont::kBoldItalic) node.font = MathFont::kBold;
-  if (kind == Kind::kOpening || kind == Kind::kClosing) node.attributes = R"( stretchy="false")";
-  if (kind == Kind::kBar || text == ".")
-    node.attributes = R"( stretchy="false" lspace="0" rspace="0")";
-  // An arrow would grow to the height or the width of its neighbours.
-  if (kind == Kind::kRelation && text >= "←" && text <= "⇿")
-    node.attributes = R"( stretchy="false")";
-  return node;
-}
-
-MathNode function(MathNode name, bool has_limits) {
-  name.is_function = true;
-  name.stacks_scripts = has_limits;
-  return name;
-}
-
-MathNode fraction(std::string_view command, MathNode above, MathNode below) {
-  MathNode node = MathNode::of("mfrac", std::move(above), std::move(below));
-  if (command.ends_with("binom") || is_among(command, R"(\choose \atop)")) {
-    node.attributes = R"( linethickness="0")";
-    if (command != R"(\atop)") node = fenced("(", std::move(node), ")");
-  }
-  if (!is_among(command, R"(\dfrac \cfrac \dbinom \tfrac \tbinom)")) return node;
-  return MathNode::of("mstyle", std::move(node))
-      .with(command[1] == 't' ? R"( displaystyle="false")" : R"( displaystyle="true")");
-}
-
-MathNode marked(MathNode base, std::string_view mark, bool is_wide, bool is_below = false) {
-  MathNode sign = leaf("mo", mark).with(is_wide ? R"( stretchy="true")" : R"( stretchy="false")");
-  return MathNode::of(is_below ? "munder" : "mover", std::move(base), std::move(sign))
-      .with(is_below ? R"( accentunder="true")" : R"( accent="true")");
-}
-
-MathNode with_scripts(MathNode base, std::optional<MathNode> below, std::optional<MathNode> above) {
-  if (!below && !above) return base;
-  constexpr std::array kTags{"msub", "msup", "msubsup", "munder", "mover", "munderover"};
-  MathNode node{.tag = kTags[(base.stacks_scripts ? 3 : 0) + (!above  ? 0
-                                                              : below ? 2
-                                                                      : 1)],
-                .kind = base.kind,
-                .is_function = base.is_function};
-  node.children.push_back(std::move(base));
-  if (below) node.children.push_back(std::move(*below));
-  if (above) node.children.push_back(std::move(*above));
-  return node;
-}
-
-bool ends_operand(const MathNode& node) {
-  return node.tag != "mspace" && node.text != kApplied && ends_operand(node.kind);
-}
-
-// Adds `item`, with the spacing that TeX gives it and MathML would not.
-void append(std::vector<MathNode>& row, MathNode item, std::string_view next) {
-  const bool follows_operand = !row.empty() && ends_operand(row.back());
-  if (item.tag == "mo" && !row.empty() && !follows_operand && row.back().tag != "mspace" &&
-      is_among(item.text, "+ − ± ∓")) {
-    item.attributes += R"( form="prefix")";
-  }
-  const bool is_function = item.is_function;
-  if (is_function && follows_operand) row.push_back(math_space(kThinSpace));
-  row.push_back(std::move(item));
-  if (!is_function) return;
-  const bool is_close = !is_operand(symbol_of(next).kind);
-  row.push_back(leaf("mo", kApplied).with(is_close ? "" : R"( rspace="0.17em")"));
-}
-
-// A row of one item is that item, so that it keeps its kind.
-MathNode row_of(std::vector<MathNode> items) {
-  if (items.size() == 1) return std::move(items.front());
-  return {.children = std::move(items)};
-}
-
 class Parser {
  public:
   explicit Parser(Lexer lexer) : lexer_(std::move(lexer)) {}
@@ -200,7 +111,7 @@ class Parser {
       if (lexer_.take() == R"(\end)") lexer_.take_name();
       parts.push_back(body(MathFont::kNormal));
     }
-    return row_of(std::move(parts));
+    return math_row(std::move(parts));
   }
 
  private:
@@ -239,7 +150,7 @@ class Parser {
     do {
       below.push_back(run(font, until));
     } while (lexer_.take(kInfixes));
-    return fraction(infix, std::move(above), row_of(std::move(below)));
+    return math_fraction(infix, std::move(above), math_row(std::move(below)));
   }
 
   // A list, or one side of its \over.
@@ -256,10 +167,10 @@ class Parser {
         is_styled = true;
       } else if (!skip_what_prints_nothing()) {
         MathNode item = scripted(font);
-        append(is_styled ? items.back().children : items, std::move(item), lexer_.peek());
+        append_to_row(is_styled ? items.back().children : items, std::move(item), lexer_.peek());
       }
     }
-    return row_of(std::move(items));
+    return math_row(std::move(items));
   }
 
   bool skip_what_prints_nothing() {
@@ -314,9 +225,9 @@ class Parser {
 
   MathNode primes(MathFont font) {
     std::vector<MathNode> items;
-    while (lexer_.take("'")) items.push_back(symbol(R"(\prime)", font));
+    while (lexer_.take("'")) items.push_back(math_symbol(R"(\prime)", font));
     if (lexer_.take(R"(^ \sp)")) items.push_back(atom(font));
-    return row_of(std::move(items));
+    return math_row(std::move(items));
   }
 
   static MathNode from(int token, MathNode node) {
@@ -364,23 +275,24 @@ class Parser {
   }
 
   MathNode command(std::string_view name, MathFont font) {
-    if (!name.starts_with('\\') && name != "~") return symbol(name, font);
+    if (!name.starts_with('\\') && name != "~") return math_symbol(name, font);
     if (const auto width = space_width(name)) return math_space(*width);
     if (const auto inner = look_up(kMathFonts, name)) return atom(*inner);
     if (const auto inner = look_up(kTextFonts, name)) return text(*inner);
     if (const auto size = look_up(kSizes, name)) return fence(lexer_.take()).with(*size);
     if (const auto mark = look_up(kWideMarks, name)) return widely_marked(name, *mark, font);
-    if (const Accent* accent = find_accent(name)) return marked(atom(font), accent->mark, false);
+    if (const Accent* accent = find_accent(name)) return marked(atom(font), accent->mark);
     if (is_among(name, kTransparent)) return atom(font);
     if (const std::string_view word = name.substr(1);
         is_among(word, kFunctions) || is_among(word, kFunctionsWithLimits)) {
       const bool is_two_words = is_among(word, "liminf limsup");
-      return function(leaf("mi", is_two_words ? "lim\u2009" + std::string(word.substr(3)) : word),
-                      is_among(word, kFunctionsWithLimits));
+      return as_function(
+          math_leaf("mi", is_two_words ? "lim\u2009" + std::string(word.substr(3)) : word),
+          is_among(word, kFunctionsWithLimits));
     }
     if (is_among(name, R"(\frac \dfrac \tfrac \cfrac \binom \dbinom \tbinom)")) {
       MathNode above = atom(font);
-      return fraction(name, std::move(above), atom(font));
+      return math_fraction(name, std::move(above), atom(font));
     }
     return construct(name, font);
   }
@@ -390,12 +302,15 @@ class Parser {
     if (name == R"(\left)") return left_and_right(font);
     if (name == R"(\begin)") return environment(font);
     if (name == R"(\not)") return negated(font);
-    if (name == R"(\vec)") return marked(atom(font), "\u20d7", false);
-    if (name == R"(\dddot)") return marked(atom(font), "...", false);
-    if (name == R"(\mathop)") return function(atom(font), true);
+    if (is_among(name, R"(\overline \underline)"))
+      return ruled(atom(font), name == R"(\underline)");
+    if (name == R"(\vec)")
+      return marked(atom(font), "→", R"( stretchy="false" style="font-size:65%")");
+    if (name == R"(\dddot)") return marked(atom(font), "...");
+    if (name == R"(\mathop)") return as_function(atom(font), true);
     if (name == R"(\operatorname)") {
       const bool has_limits = lexer_.take("*");
-      return function(atom(MathFont::kUpright), has_limits);
+      return as_function(atom(MathFont::kUpright), has_limits);
     }
     if (name == R"(\sqrt)") {
       std::optional<MathNode> degree = option(font);
@@ -415,8 +330,8 @@ class Parser {
       return table;
     }
     if (name == R"(\pmod)") {
-      return MathNode::of("mrow", math_space(12), symbol("(", font), leaf("mi", "mod"),
-                          math_space(6), atom(font), symbol(")", font));
+      return MathNode::of("mrow", math_space(12), math_symbol("(", font), math_leaf("mi", "mod"),
+                          math_space(6), atom(font), math_symbol(")", font));
     }
     if (is_among(name, R"(\boxed \fbox)")) {
       return MathNode::of("menclose", name == R"(\fbox)" ? text(MathFont::kUpright) : atom(font))
@@ -431,16 +346,16 @@ class Parser {
       lexer_.take_name();
       return math_space(18);
     }
-    return symbol(name, font);
+    return math_symbol(name, font);
   }
 
   MathNode widely_marked(std::string_view name, std::string_view mark, MathFont font) {
     if (!name.starts_with(R"(\x)")) {
-      MathNode node = marked(atom(font), mark, true, name.starts_with(R"(\under)"));
+      MathNode node = marked(atom(font), mark, kStretchy, name.starts_with(R"(\under)"));
       node.stacks_scripts = name.ends_with("brace");
       return node;
     }
-    MathNode arrow = leaf("mo", mark).with(R"( stretchy="true")");
+    MathNode arrow = math_leaf("mo", mark).with(kStretchy);
     arrow.kind = Kind::kRelation;
     arrow.stacks_scripts = true;
     std::optional<MathNode> below = option(font);
@@ -451,7 +366,7 @@ class Parser {
     constexpr std::string_view kStroke = "\u0338";
     const bool has_symbol = lexer_.peek() == "{" || symbol_of(lexer_.peek()).kind != Kind::kUnknown;
     MathNode node = has_symbol ? atom(font) : MathNode{};
-    if (node.text.empty()) return MathNode::of("mrow", leaf("mo", kStroke), std::move(node));
+    if (node.text.empty()) return MathNode::of("mrow", math_leaf("mo", kStroke), std::move(node));
     node.text += kStroke;
     return node;
   }
@@ -498,7 +413,7 @@ class Parser {
       }
     }
     --depth_;
-    return row_of(std::move(parts));
+    return math_row(std::move(parts));
   }
 
   void add_text(std::vector<MathNode>& parts, std::string_view lexeme, MathFont font) {
@@ -509,7 +424,7 @@ class Parser {
       const std::string letter = name == R"(\i)" ? "i" : name;
       characters = accent->on(letter);
       if (characters.empty()) {
-        return parts.push_back(marked(leaf("mtext", letter, font), accent->mark, false));
+        return parts.push_back(marked(math_leaf("mtext", letter, font), accent->mark));
       }
     }
     while (const auto joined =
@@ -518,7 +433,7 @@ class Parser {
       characters = *joined;
     }
     if (parts.empty() || parts.back().tag != "mtext" || parts.back().font != font) {
-      parts.push_back(leaf("mtext", "", font));
+      parts.push_back(math_leaf("mtext", "", font));
     }
     parts.back().text += characters;
   }

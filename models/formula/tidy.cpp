@@ -243,4 +243,8 @@ std::string tidy_latex(std::span<const std::string> tokens) {
   return type_list(tokens, Place::kFormula, false);
 }
 
+std::string with_tag(const std::string& latex, const std::string& number) {
+  return number.empty() ? latex : latex + R"( \tag)" + braced(number);
+}
+
 }  // namespace recto

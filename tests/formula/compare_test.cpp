@@ -19,6 +19,7 @@ TEST_CASE("Formulas are the same however they are spelt") {
       {R"({\bf x} {\cal L} \bar y)", R"(\boldsymbol{x} \mathscr L \overline{y})"},
       {R"(\sum\limits_i \binom nk)", R"(\sum_{i} {n \choose k})"},
       {R"(\xrightarrow[a]{b})", R"(\overset{b}{\underset{a}{\to}})"},
+      {R"(\hat{ab} \tilde{c} \vec{d})", R"(\widehat{ab} \widetilde{c} \overrightarrow{d})"},
       {R"(α ≤ ∞)", R"(\alpha \le \infty)"},
       {R"(\begin{pmatrix} a & b \\ c & d \\ \end{pmatrix})",
        R"(\left(\begin{array}{l|r} a & b \\[2pt] \hline c & d \end{array}\right))"},

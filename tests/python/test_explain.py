@@ -161,9 +161,13 @@ def test_the_formula_page_in_a_browser(explain, visit, tmp_path, width):
     tab.click("#forward")
     assert tab.inner_text("#likeliest .chosen code") == "="
     tab.click("#play")
-    tab.wait_for_selector("#so-far mfrac", state="attached")
+    tab.wait_for_selector("#so-far mfrac:not(.unwritten)")
+    assert tab.locator("#so-far msqrt.unwritten").count() == 1
     tab.click("#written button:last-child")
-    assert tab.inner_html("#so-far") == tab.inner_html("#typeset")
+    assert tab.locator("#so-far .unwritten").count() == 0
+    assert tab.text_content("#so-far") == tab.text_content("#typeset")
+    assert tab.locator(".equation math").count() == tab.locator(".equation").count() == 4
+    assert tab.locator("merror").count() == 0
 
     tab.click("#backbone .source a")
     assert tab.inner_text("#source mark") == "Backbone::operator()"
@@ -186,15 +190,6 @@ def test_the_page_works_out_the_self_attention_of_pytorch(explain, visit):
     expected = (key @ query[1 + patch] / key.shape[1] ** 0.5).softmax(0)
     shown = visit(page).evaluate(f"attentionOf(blocks.at(-1), {head}, {patch})")
     np.testing.assert_allclose(shown, expected, atol=1e-3)
-
-
-@pytest.mark.slow
-def test_every_token_is_typeset(explain, visit):
-    tab = visit(explain("formula", FORMULA))
-    unknown = """(tokens) => tokens.filter((token) => typeset([token]).querySelector(".unknown"))"""
-    assert tab.evaluate(unknown, [r"\nonsense"]) == [r"\nonsense"]
-    tokens = tab.evaluate("run.vocabulary.slice(3)")
-    assert tab.evaluate(unknown, [token for token in tokens if token != r"\limits"]) == []
 
 
 @pytest.mark.slow

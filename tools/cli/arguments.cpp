@@ -176,13 +176,25 @@ void add_output(CLI::App& parser, OutputOptions& output) {
   for (CLI::Option* option : {json, csv, file, resume}) option->group("Output");
 }
 
+void add_review(CLI::App& parser, float& below, const std::string& items) {
+  parser.add_option("--review-below", below, "Mark " + items + " of a lower confidence")
+      ->type_name("P")
+      ->check(CLI::Range(0.0, 1.0).description(""));
+}
+
 void add_formula(Program& program) {
   auto [parser, command] =
       program.add<FormulaCommand>("formula", "Read images of formulas as LaTeX",
                                   "Examples:\n"
                                   "  recto formula screenshot.png\n"
-                                  "  recto formula crops/ --json -o crops.jsonl");
+                                  "  recto formula crops/ --json -o crops.jsonl\n"
+                                  "  recto formula crops/ --sheet review.html");
   add_reading(parser, command.reading);
+  parser.add_flag("--mathml", command.mathml, "MathML too; in plain output, in place of LaTeX");
+  add_review(parser, command.review_below, "formulas");
+  auto* sheet = add_text(parser, "--sheet", command.sheet, "FILE",
+                         "Write an HTML page on which to check and correct the formulas");
+  parser.add_flag("--force", command.force, "Replace the sheet if it exists")->needs(sheet);
   add_input(parser, command.input);
   add_output(parser, command.output);
   add_engine(parser, command.engine);
@@ -195,9 +207,7 @@ void add_layout(Program& program) {
                                  "  recto layout book.pdf\n"
                                  "  recto layout scans/ --csv -o scans.csv --resume");
   add_raw(parser, command.raw);
-  parser.add_option("--review-below", command.review_below, "Mark pages of a lower confidence")
-      ->type_name("P")
-      ->check(CLI::Range(0.0, 1.0).description(""));
+  add_review(parser, command.review_below, "pages");
   add_text(parser, "--summary", command.summary, "FILE", "Write a new CSV table of counts by book");
   add_input(parser, command.input);
   add_output(parser, command.output);

@@ -15,6 +15,10 @@ struct FormulaCommand {
   InputOptions input;
   OutputOptions output;
   FormulaOptions reading;
+  bool mathml = false;
+  float review_below = 0;  // no formula is marked
+  std::string sheet;
+  bool force = false;
 };
 int run(const FormulaCommand& command);
 Record::Fields formula_fields(const FormulaResult& result);

@@ -42,8 +42,8 @@ std::string page_for(const ExplainCommand& command) {
 }  // namespace
 
 int run(const ExplainCommand& command) {
-  refuse_to_replace(command.output, command.force);
-  write_file(command.output, page_for(command));
+  const OutputFile output(command.output, command.force);
+  output.write(page_for(command));
   return kAllRead;
 }
 

@@ -5,8 +5,7 @@ set(embedded
   models/formula/tidy.cpp models/layout/classes.cpp models/layout/convnext.cpp
   models/layout/otsu.cpp models/layout/prepare.cpp tensor/reference.cpp
   tools/explain/evidence.cpp tools/train/recto_train/layout/augment.py)
-foreach(name page.html page.css page.js formula.html formula.js player.js mathml.js symbols.js
-             layout.html layout.js)
+foreach(name page.html page.css page.js formula.html formula.js player.js layout.html layout.js)
   list(APPEND embedded tools/explain/web/${name})
 endforeach()
 list(TRANSFORM embedded PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE embedded_paths)

@@ -1,8 +1,10 @@
 #include "recto/explain/decoding.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "recto/explain/ranking.h"
+#include "recto/models/formula/atoms.h"
 #include "recto/models/formula/grammar.h"
 #include "recto/tensor/math.h"
 
@@ -71,23 +73,54 @@ std::vector<std::pair<int, float>> strongest(std::span<const float> weights, std
   return kept;
 }
 
-// The beam at each step, and the winner's place in it.
+// The reader takes equation numbers out of what the decoder wrote.
+std::vector<std::string> without_numbers(TokenSpan tokens) {
+  std::vector<std::string> kept;
+  while (!tokens.empty()) {
+    const std::string& token = tokens.front();
+    tokens = tokens.subspan(1);
+    if (token == R"(\tag)") {
+      take_argument(tokens);
+    } else {
+      kept.push_back(token);
+    }
+  }
+  return kept;
+}
+
+// The beam at each step, and the place in it of the likeliest hypothesis that ends as `tokens`.
 std::optional<std::vector<DecodingStep>> follow(std::span<const std::string> tokens,
                                                 const Pass& pass,
                                                 std::span<const std::string> vocabulary) {
-  if (pass.at("parents").size() <= tokens.size()) return std::nullopt;
-  std::vector<DecodingStep> steps(tokens.size() + 1);
-  steps.front().beam = {{0, kStartToken, 0}};
+  std::vector<DecodingStep> steps(pass.at("parents").size());
+  std::vector<std::vector<std::string>> written(1);
+  std::size_t count = 0;
+  float best = -std::numeric_limits<float>::infinity();
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    steps[i].beam = i == 0 ? std::vector<LiveHypothesis>{{0, kStartToken, 0}}
+                           : beam_at(pass, i, steps[i - 1].beam);
+    std::vector<std::vector<std::string>> longer;
+    for (const auto& [parent, token, total] : steps[i].beam) {
+      const int place = static_cast<int>(longer.size());
+      longer.push_back(written[parent]);
+      if (i > 0) longer.back().push_back(vocabulary[token]);
+      if (i < tokens.size() || !std::ranges::equal(without_numbers(longer.back()), tokens))
+        continue;
+      const float ended = total + log_softmax(row_of(pass.at("logits")[i], place))[kEndToken];
+      if (ended <= best) continue;
+      best = ended;
+      count = i + 1;
+      steps[i].winner = place;
+    }
+    written = std::move(longer);
+  }
+  if (count == 0) return std::nullopt;
+  steps.resize(count);
   steps.back().written = kEndToken;
-  for (std::size_t i = 1; i < steps.size(); ++i) {
-    DecodingStep& before = steps[i - 1];
-    const std::vector<LiveHypothesis>& beam = steps[i].beam = beam_at(pass, i, before.beam);
-    const auto winner = std::ranges::find_if(beam, [&](const LiveHypothesis& live) {
-      return live.parent == before.winner && vocabulary[live.token] == tokens[i - 1];
-    });
-    if (winner == beam.end()) return std::nullopt;
-    steps[i].winner = static_cast<int>(winner - beam.begin());
-    before.written = winner->token;
+  for (std::size_t i = count - 1; i > 0; --i) {
+    const LiveHypothesis& winner = steps[i].beam[steps[i].winner];
+    steps[i - 1].winner = winner.parent;
+    steps[i - 1].written = winner.token;
   }
   return steps;
 }

@@ -31,7 +31,8 @@ struct DecodingStep {
   std::vector<std::pair<int, float>> attention;  // patches and weights, strongest first
 };
 
-// A step for each of `tokens` and one for the end. Empty if this pass did not write them.
+// A step for each of `tokens`, for those of any equation numbers among them, and for the end.
+// Empty if this pass did not write them.
 std::optional<std::vector<DecodingStep>> steps_towards(std::span<const std::string> tokens,
                                                        const Pass& pass,
                                                        std::span<const std::string> vocabulary);

@@ -6,6 +6,8 @@
 #include "recto/explain/page.h"
 #include "recto/explain/pictures.h"
 #include "recto/io/encode.h"
+#include "recto/models/formula/mathml.h"
+#include "recto/models/formula/tidy.h"
 
 namespace recto::explain {
 namespace {
@@ -83,7 +85,8 @@ Json run_json(const Subject& subject, const FormulaReader& reader, Context& cont
   if (passes.empty()) throw std::runtime_error("the image has no ink: there is nothing to explain");
 
   const std::vector<std::string> vocabulary = subject.file.header().at("vocabulary");
-  Json data{{"latex", result.latex},
+  Json data{{"latex", with_tag(result.latex, result.number)},
+            {"mathml", mathml(result.latex)},
             {"tokens", result.tokens},
             {"confidence", rounded(result.confidence)},
             {"vocabulary", vocabulary},
@@ -92,6 +95,10 @@ Json run_json(const Subject& subject, const FormulaReader& reader, Context& cont
   for (const Pass& pass : passes) {
     if (const auto steps = steps_towards(result.tokens, pass, vocabulary)) {
       data.update(pass_json(pass, *steps));
+      std::vector<std::string> written;
+      for (const DecodingStep& step : *steps) written.push_back(vocabulary[step.written]);
+      written.pop_back();  // the end
+      data["growing"] = mathml_by_token(written);
       break;
     }
   }
@@ -113,8 +120,7 @@ std::string formula_page(const Subject& subject, const FormulaReader& reader, Co
   if (!data.contains("steps")) {
     throw std::runtime_error("the decoder never came to an end: there is no result to explain");
   }
-  return assemble_page("formula", {"symbols.js", "mathml.js", "player.js", "formula.js"}, subject,
-                       std::move(data));
+  return assemble_page("formula", {"player.js", "formula.js"}, subject, std::move(data));
 }
 
 }  // namespace recto::explain

@@ -6,7 +6,8 @@
 #include "recto/explain/embedded.h"
 #include "recto/explain/pictures.h"
 #include "recto/io/encode.h"
-#include "recto/models/layout/labelling_sheet.h"
+#include "recto/models/formula/mathml.h"
+#include "recto/models/sheet.h"
 
 namespace recto::explain {
 namespace {
@@ -22,6 +23,17 @@ std::string web_file(const std::string& name) {
 
 void fill(std::string& page, std::string_view mark, const std::string& text) {
   page.replace(page.find(mark), mark.size(), text);
+}
+
+// The pages' own equations are written in LaTeX.
+std::string with_equations_typeset(std::string body) {
+  constexpr std::string_view kStart = R"(<div class="equation">)";
+  for (auto at = body.find(kStart); at != std::string::npos; at = body.find(kStart, at)) {
+    at += kStart.size();
+    const std::size_t size = body.find("</div>", at) - at;
+    body.replace(at, size, mathml(std::string_view(body).substr(at, size)));
+  }
+  return body;
 }
 
 }  // namespace
@@ -59,7 +71,7 @@ Json maps_json(const std::vector<Array>& maps) {
 
 std::string assemble_page(const std::string& task, const std::vector<std::string>& scripts,
                           const Subject& subject, Json data) {
-  const std::string body = web_file(task + ".html");
+  const std::string body = with_equations_typeset(web_file(task + ".html"));
   data["name"] = encode_base64(subject.name);
   data["original"] = encode_base64(sheet_picture(subject.image));
   data["checksum"] = subject.file.checksum();

@@ -78,16 +78,13 @@ function startSelfAttention() {
   });
 }
 
-for (const equation of document.querySelectorAll(".equation")) {
-  equation.replaceChildren(typeset(equation.textContent.split(" ")));
-}
 // Wide pictures get wide tiles.
 const tile = aspect > 16 ? "100%" : aspect > 6 ? "28rem" : aspect > 2 ? "min(14rem, 48%)" : "9rem";
 document.body.style.setProperty("--tile", tile);
 if (aspect > 6) $("summary").style.gridTemplateColumns = $("gaze").style.gridTemplateColumns = "100%";
 
 $("original").append(original());
-$("typeset").append(typeset(run.tokens));
+$("typeset").innerHTML = run.mathml;
 $("latex").textContent = $("tidied").textContent = run.latex;
 $("tokens").textContent = run.tokens.join(" ");
 $("confidence").textContent = percent(run.confidence);

@@ -38,6 +38,18 @@ function startPlayer(patches, overlay) {
     }
   }
 
+  // The formula keeps its final shape, and each symbol appears in its place.
+  function showSoFar() {
+    const view = $("so-far");
+    let right = 0;
+    for (const element of view.querySelectorAll("[data-token]")) {
+      const isWritten = Number(element.dataset.token) <= current;
+      element.classList.toggle("unwritten", !isWritten);
+      if (isWritten && element.children.length === 0) right = element.getBoundingClientRect().right;
+    }
+    view.scrollLeft += right - view.getBoundingClientRect().right + 20;
+  }
+
   function show(index) {
     current = Math.max(0, Math.min(index, last));
     const { beam, winner, written, likeliest } = steps[current];
@@ -52,8 +64,7 @@ function startPlayer(patches, overlay) {
     $("beam").replaceChildren(...beam.map(([, , total], place) =>
       html("div", { class: place === winner ? "chosen" : "" },
            html("code", {}, ...tokensOf(place)), html("output", {}, total.toFixed(2)))));
-    $("so-far").replaceChildren(typeset(run.tokens.slice(0, current + 1)));
-    $("so-far").scrollLeft = $("so-far").scrollWidth;
+    showSoFar();
   }
 
   function pause() {
@@ -71,6 +82,7 @@ function startPlayer(patches, overlay) {
     show(index);
   }
 
+  $("so-far").innerHTML = run.growing;
   $("step").max = last;
   $("step").addEventListener("input", () => goTo($("step").valueAsNumber));
   $("back").addEventListener("click", () => goTo(current - 1));
