@@ -7,7 +7,8 @@ FUZZ_SECONDS ?= 600
 CONDA ?= micromamba
 
 BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
-  nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev poppler-utils
+  nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev libyaml-dev \
+  poppler-utils
 TEST_PACKAGES := catch2
 CHECK_PACKAGES := clang-format clang-tidy imagemagick libtiff-tools python3-dev python3-venv \
   fish groff-base libjs-katex zsh $(shell cat tools/train/packages.txt)

@@ -11,8 +11,13 @@ recto_room(models SOURCES formula/blobs.cpp formula/grammar.cpp formula/ink.cpp
   checkpoint.cpp field.cpp histogram.cpp sheet.cpp
   formula/backbone.cpp formula/beam_search.cpp formula/decoder.cpp formula/encoder.cpp
   formula/hvt.cpp formula/hvt_architecture.cpp formula/import.cpp
-  layout/convnext.cpp layout/import.cpp
+  formula/doc2tex_config.cpp formula/padding.cpp
+  layout/convnext.cpp layout/import.cpp layout/timm_config.cpp
   USES io nn)
+
+# These run once, and are mostly JSON templates, which take far longer to optimise than to run.
+set_source_files_properties(formula/doc2tex_config.cpp layout/timm_config.cpp
+  PROPERTIES COMPILE_OPTIONS -O0)
 
 # The sheets' HTML and their script are compiled in as strings.
 foreach(file formula/review_sheet.html layout/labelling_sheet.html sheet.js)

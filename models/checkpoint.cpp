@@ -5,6 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include <nlohmann/json.hpp>
+
 #include "recto/io/file.h"
 #include "recto/io/safetensors.h"
 #include "recto/tensor/reference.h"
@@ -49,22 +51,26 @@ void Checkpoint::move_layer(const std::string& from, const std::string& to, int 
   move(from + ".bias", to + ".bias");
 }
 
-void Checkpoint::write(const std::filesystem::path& output, const nlohmann::json& header,
-                       Storage storage,
-                       const std::function<void(const ModelFile&, const Backend&)>& load) const {
+void Checkpoint::scale(const std::string& name, float factor) {
+  for (float& value : ours_.at(name).values) value *= factor;
+}
+
+ImportedModel Checkpoint::finish(
+    nlohmann::json header, std::vector<std::string> assumptions, Storage storage,
+    const std::function<void(const ModelFile&, const Backend&)>& load) const {
   if (!theirs_.empty()) refuse("the tensor " + theirs_.begin()->first + " is of an unknown layer");
+  header["precision"] = "fp32";
+  header["card"]["origin"] = "a " + kind_ + " checkpoint";
+  if (!assumptions.empty()) header["card"]["assumed"] = assumptions;
   std::string bytes;
   try {
     bytes = encode_model_file(header, ours_, storage);
     load(ModelFile::from_bytes(bytes), *make_reference_backend());
   } catch (const std::exception& error) {
+    if (is_machine_fault(error)) throw;
     refuse(error.what());
   }
-  write_file(output, bytes);
-}
-
-std::string Checkpoint::origin() const {
-  return "a " + kind_ + " checkpoint";
+  return {std::move(bytes), std::move(assumptions)};
 }
 
 std::vector<std::string> read_names(const std::filesystem::path& path, int count) {

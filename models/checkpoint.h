@@ -10,6 +10,12 @@
 
 namespace recto {
 
+struct ImportedModel {
+  std::string bytes;  // of a .recto file
+  // What neither the tensors nor a config showed. Each is a phrase, such as "no max_dimension".
+  std::vector<std::string> assumptions;
+};
+
 // Another program's tensors, on their way to our names.
 class Checkpoint {
  public:
@@ -25,13 +31,13 @@ class Checkpoint {
   // Moves a layer's ".weight" and ".bias".
   void move_layer(const std::string& from, const std::string& to, int rank = 0);
 
-  // Writes the model, once `load` has taken it without throwing. A tensor that was never moved
-  // belongs to a layer that we would leave out, and so is an error.
-  void write(const std::filesystem::path& output, const nlohmann::json& header, Storage storage,
-             const std::function<void(const ModelFile&, const Backend&)>& load) const;
+  // Multiplies a tensor that has our name.
+  void scale(const std::string& name, float factor);
 
-  // For a model's card.
-  std::string origin() const;
+  // The model's file, once `load` has taken it without throwing. A tensor that was never moved
+  // belongs to a layer that we would leave out, and so is an error.
+  ImportedModel finish(nlohmann::json header, std::vector<std::string> assumptions, Storage storage,
+                       const std::function<void(const ModelFile&, const Backend&)>& load) const;
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const;

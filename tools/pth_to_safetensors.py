@@ -12,7 +12,7 @@ import struct
 import sys
 import zipfile
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -33,6 +33,8 @@ ELEMENT_TYPES = {
     "BoolStorage": ("BOOL", 1),
 }
 USUAL_KEYS = ("state_dict", "model", "model_state_dict")
+# A moving average of the weights, which timm loads in place of the usual ones.
+AVERAGED_KEYS = ("state_dict_ema", "model_ema")
 LEGACY_MAGIC = 0x1950A86A20F9469CFC6C
 
 
@@ -137,19 +139,26 @@ def state_dicts(value: object, name: str = "") -> Iterator[tuple[str, dict[str, 
             yield from state_dicts(item, f"{name}.{key}" if name else key)
 
 
-def choose_weights(checkpoint: object, key: str | None) -> dict[str, Tensor]:
-    found = dict(state_dicts(checkpoint))
+def choose_key(found: Collection[str], key: str | None) -> str:
     if not found:
         raise ValueError("it holds no state dictionary; save model.state_dict(), not the model")
     if key is None:
-        candidates = [name for name in USUAL_KEYS if name in found] or list(found)
+        candidates = (
+            [name for name in AVERAGED_KEYS if name in found]
+            or [name for name in USUAL_KEYS if name in found]
+            or list(found)
+        )
         key = candidates[0] if len(candidates) == 1 else None
     if key is None or key not in found:
         raise ValueError(f"choose the weights with --key, from {list(found)}")
+    return key
+
+
+def without_wrappers(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
     # DataParallel and torch.compile put these before every name.
     return {
         name.removeprefix("module.").removeprefix("_orig_mod."): tensor
-        for name, tensor in found[key].items()
+        for name, tensor in tensors.items()
     }
 
 
@@ -177,7 +186,9 @@ def main() -> int:
     parser.add_argument("--key", help="where the weights are, if the checkpoint has several sets")
     arguments = parser.parse_args()
     try:
-        tensors = choose_weights(load(arguments.checkpoint), arguments.key)
+        found = dict(state_dicts(load(arguments.checkpoint)))
+        key = choose_key(found, arguments.key)
+        tensors = without_wrappers(found.pop(key))
         content = encode(tensors)
         with arguments.output.open("xb") as file:
             file.write(content)
@@ -185,6 +196,8 @@ def main() -> int:
         print(f"cannot convert {arguments.checkpoint}: {error}", file=sys.stderr)
         return 2
     print(f"wrote {len(tensors)} tensors to {arguments.output}", file=sys.stderr)
+    if found and arguments.key is None:
+        print(f"took {key!r}; --key chooses one of {list(found)} instead", file=sys.stderr)
     return 0
 
 

@@ -1,14 +1,12 @@
 #include "recto/models/formula/import.h"
 
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "recto/io/file.h"
-#include "recto/io/json.h"
-#include "recto/models/checkpoint.h"
-#include "recto/models/field.h"
+#include <nlohmann/json.hpp>
+
+#include "recto/models/formula/doc2tex_config.h"
 #include "recto/models/formula/hvt.h"
 
 namespace recto {
@@ -18,31 +16,6 @@ using Renames = std::initializer_list<std::pair<const char*, const char*>>;
 
 const char* const kEncoder = "seqmodeler.SequenceModeling.";
 const char* const kDecoder = "predicter.Prediction.";
-
-// Everything else follows from the tensors' shapes. The other settings choose among networks whose
-// checkpoints can look alike, of which we run the paper's.
-int read_head_count(const std::filesystem::path& path) {
-  const std::string text = read_text(path);
-  return about_file(path, [&] {
-    const nlohmann::json config = parse_json(text);
-    const nlohmann::json required = {{"/mean", 0.5},
-                                     {"/std", 0.5},
-                                     {"/SequenceModeling/name", "ViT"},
-                                     {"/SequenceModeling/params/fix_embed", true},
-                                     {"/SequenceModeling/params/patching_style", "2d"},
-                                     {"/Prediction/name", "Attnv2"},
-                                     {"/Prediction/params/attn_type", "coverage"},
-                                     {"/Prediction/params/seqmodel", "TFM"}};
-    for (const auto& setting : required.items()) {
-      const nlohmann::json::json_pointer place(setting.key());
-      if (config.contains(place) && config[place] != setting.value()) {
-        throw std::runtime_error(setting.key() + " is " + config[place].dump() +
-                                 ", and recto runs only " + setting.value().dump());
-      }
-    }
-    return Field(config)["SequenceModeling"]["params"]["num_heads"].number(1, kWidthLimit);
-  });
-}
 
 void move_convolution(Checkpoint& checkpoint, const std::string& conv, const std::string& norm,
                       const std::string& to) {
@@ -140,26 +113,23 @@ DecoderSizes move_decoder(Checkpoint& checkpoint) {
 
 }  // namespace
 
-void import_doc2tex(const std::filesystem::path& checkpoint, const std::filesystem::path& config,
-                    const std::filesystem::path& vocabulary, const std::filesystem::path& output,
-                    Storage storage) {
-  const int heads = read_head_count(config);
+ImportedModel import_doc2tex(const std::filesystem::path& checkpoint, const nlohmann::json& config,
+                             const std::filesystem::path& vocabulary, Storage storage) {
   Checkpoint tensors(checkpoint, "doc2tex HVT");
   HvtArchitecture architecture = move_encoder(tensors);
-  architecture.heads = heads;
   architecture.decoder = move_decoder(tensors);
+  std::vector<std::string> assumptions;
+  const nlohmann::json preparation = apply_doc2tex_config(config, architecture, assumptions);
 
   std::vector<std::string> tokens = read_names(vocabulary, architecture.decoder.vocabulary - 3);
   tokens.insert(tokens.begin(), {"<start>", "<end>", "<unknown>"});
   const nlohmann::json header = {{"task", "formula"},
                                  {"architecture", describe(architecture)},
-                                 {"preparation", {{"method", "pad"}, {"multiple", 32}}},
-                                 {"vocabulary", tokens},
-                                 {"precision", "fp32"},
-                                 {"card", {{"origin", tensors.origin()}}}};
-  tensors.write(output, header, storage, [](const ModelFile& file, const Backend& backend) {
-    const Hvt trial(file, backend);
-  });
+                                 {"preparation", preparation},
+                                 {"vocabulary", tokens}};
+  return tensors.finish(
+      header, assumptions, storage,
+      [](const ModelFile& file, const Backend& backend) { const Hvt trial(file, backend); });
 }
 
 }  // namespace recto

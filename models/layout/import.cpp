@@ -1,12 +1,15 @@
 #include "recto/models/layout/import.h"
 
+#include <cmath>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
 #include <nlohmann/json.hpp>
 
-#include "recto/models/checkpoint.h"
 #include "recto/models/layout/convnext.h"
+#include "recto/models/layout/prepare.h"
+#include "recto/models/layout/timm_config.h"
 
 namespace recto {
 namespace {
@@ -86,35 +89,66 @@ ConvNextArchitecture move_network(Checkpoint& checkpoint, const Names& names) {
   return sizes;
 }
 
-std::vector<std::string> numbers_as_names(int count) {
+// A norm with `epsilon` gives for x what ours gives for x sqrt(ours / epsilon). So the input of
+// every norm is scaled by that, which takes the stem's convolution and the residual stream.
+void fold_epsilon(Checkpoint& checkpoint, const ConvNextArchitecture& sizes, float epsilon) {
+  const float factor = std::sqrt(kLayerNormEpsilon / epsilon);
+  const auto scale_layer = [&](const std::string& name) {
+    checkpoint.scale(name + ".weight", factor);
+    checkpoint.scale(name + ".bias", factor);
+  };
+  scale_layer(kTimm.shrink(0) + "0");
+  for (int stage = 0; stage < std::ssize(sizes.depths); ++stage) {
+    scale_layer(kTimm.shrink(stage) + "1");
+    for (int block = 0; block < sizes.depths[stage]; ++block) {
+      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.depthwise + ".bias", factor);
+      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.gamma, factor);
+    }
+  }
+}
+
+std::vector<std::string> class_names(const std::filesystem::path& file, const TimmConfig& config,
+                                     int count) {
+  if (!file.empty()) return read_names(file, count);
+  if (std::ssize(config.labels) == count) return config.labels;
+  if (!config.labels.empty()) {
+    throw std::runtime_error("the config names " + std::to_string(config.labels.size()) +
+                             " classes, where the checkpoint has " + std::to_string(count));
+  }
   std::vector<std::string> names(count);
   for (int i = 0; i < count; ++i) names[i] = std::to_string(i);
   return names;
 }
 
+nlohmann::json preparation_of(const TimmConfig& config, bool binarises) {
+  nlohmann::json preparation{{"method", binarises ? "otsu" : "photo"},
+                             {"size", {config.size.height, config.size.width}},
+                             {"mean", config.mean},
+                             {"std", config.deviation}};
+  if (!binarises) preparation.update({{"crop", config.crop}, {"squash", config.squashes}});
+  return preparation;
+}
+
 }  // namespace
 
-void import_convnext(const std::filesystem::path& checkpoint, ConvNextSource source,
-                     const std::filesystem::path& labels, const std::filesystem::path& output,
-                     Storage storage) {
-  const Names& names = source == ConvNextSource::kTimm ? kTimm : kTorchvision;
+ImportedModel import_convnext(const std::filesystem::path& checkpoint,
+                              const ConvNextImport& options) {
+  std::vector<std::string> assumptions;
+  const TimmConfig config = read_timm_config(options.config, !options.binarises, assumptions);
+  const Names& names = options.source == ConvNextSource::kTimm ? kTimm : kTorchvision;
   Checkpoint tensors(checkpoint, names.kind);
   const ConvNextArchitecture sizes = move_network(tensors, names);
+  fold_epsilon(tensors, sizes, config.epsilon);
   const nlohmann::json header = {
       {"task", "layout"},
       {"architecture", {{"depths", sizes.depths}, {"widths", sizes.widths}}},
-      {"preparation",
-       {{"method", "otsu"},
-        {"size", 224},
-        {"mean", {0.485, 0.456, 0.406}},  // ImageNet's
-        {"std", {0.229, 0.224, 0.225}}}},
-      {"labels",
-       labels.empty() ? numbers_as_names(sizes.classes) : read_names(labels, sizes.classes)},
-      {"precision", "fp32"},
-      {"card", {{"origin", tensors.origin()}}}};
-  tensors.write(output, header, storage, [](const ModelFile& file, const Backend& backend) {
-    const ConvNext trial(file, backend);
-  });
+      {"preparation", preparation_of(config, options.binarises)},
+      {"labels", class_names(options.labels, config, sizes.classes)}};
+  return tensors.finish(header, assumptions, options.storage,
+                        [](const ModelFile& file, const Backend& backend) {
+                          const ConvNext trial(file, backend);
+                          PagePreparation::read(Field::header(file, "layout")["preparation"]);
+                        });
 }
 
 }  // namespace recto

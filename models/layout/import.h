@@ -2,18 +2,24 @@
 
 #include <filesystem>
 
-#include "recto/io/model_file.h"
+#include "recto/models/checkpoint.h"
 
 namespace recto {
 
 // Whose tensor names a ConvNeXt checkpoint uses.
 enum class ConvNextSource { kTimm, kTorchvision };
 
-// Writes a ConvNeXt checkpoint (safetensors) as a .recto file. `labels` has a class name on each
-// line; if the path is empty, classes are named by number. Nothing is written unless the result is
-// a model that loads.
-void import_convnext(const std::filesystem::path& checkpoint, ConvNextSource source,
-                     const std::filesystem::path& labels, const std::filesystem::path& output,
-                     Storage storage = Storage::kFp32);
+struct ConvNextImport {
+  ConvNextSource source = ConvNextSource::kTimm;
+  const nlohmann::json* config = nullptr;  // timm's config.json
+  // A class name on each line. Without it, names come from the config, or else are numbers.
+  std::filesystem::path labels{};
+  bool binarises = false;  // as the layout paper does, in place of timm's resize and crop
+  Storage storage = Storage::kFp32;
+};
+
+// Turns a ConvNeXt checkpoint (safetensors) into a .recto file. Throws unless that loads.
+ImportedModel import_convnext(const std::filesystem::path& checkpoint,
+                              const ConvNextImport& options = {});
 
 }  // namespace recto

@@ -1,6 +1,7 @@
 #include "recto/models/layout/prepare.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "recto/io/cloned.h"
 #include "recto/io/light_ink.h"
@@ -14,6 +15,10 @@ namespace {
 constexpr int kSmallestSide = 32;
 constexpr int kLargestSide = 2048;
 constexpr float kLeastDeviation = 0.001F;
+constexpr double kLeastCrop = 0.25;
+// Beyond this many times its shorter side, the ends of a photograph are cut off before it is
+// scaled.
+constexpr std::int64_t kLongestPhoto = 16;
 
 // These apply to the fine ink map, which is twice the input's size.
 constexpr int kSmearRadius = 6;
@@ -105,8 +110,54 @@ PreparedPage prepare_ink(Image grey, int width, int height) {
            share(area.bottom, ink.height)}};
 }
 
+// The middle `width` x `height` of a box. A half goes to the even pixel, as Python rounds.
+Box middle_of(const Box& box, int width, int height) {
+  const auto margin = [](int spare) { return static_cast<int>(std::nearbyint(spare / 2.0)); };
+  const int left = box.left + margin(box.width() - width);
+  const int top = box.top + margin(box.height() - height);
+  return {left, top, left + width, top + height};
+}
+
+// The size that timm scales an image to before it crops.
+Extent scaled_size(const Box& image, const PagePreparation& preparation) {
+  const Extent least{static_cast<int>(preparation.height / preparation.crop),
+                     static_cast<int>(preparation.width / preparation.crop)};
+  if (preparation.squashes) return least;
+  if (least.height == least.width) {
+    const auto scaled = [&](std::int64_t side) {
+      return static_cast<int>(side * least.width / std::min(image.width(), image.height()));
+    };
+    return {scaled(image.height()), scaled(image.width())};
+  }
+  const double ratio = std::min(static_cast<double>(image.height()) / least.height,
+                                static_cast<double>(image.width()) / least.width);
+  return {static_cast<int>(std::nearbyint(image.height() / ratio)),
+          static_cast<int>(std::nearbyint(image.width() / ratio))};
+}
+
+PreparedPage prepare_photo(const Image& rgb, const PagePreparation& preparation) {
+  const auto bounded = [&](int side) {
+    const std::int64_t longest = kLongestPhoto * std::min(rgb.width, rgb.height);
+    return preparation.squashes ? side : static_cast<int>(std::min<std::int64_t>(side, longest));
+  };
+  const Box part = middle_of(rgb.box(), bounded(rgb.width), bounded(rgb.height));
+  const Extent size = scaled_size(part, preparation);
+  // The width first, as Pillow does, since each pass is rounded and clipped.
+  const Image narrowed = resample(rgb, part, size.width, part.height());
+  const Image scaled = resample(narrowed, narrowed.box(), size.width, size.height);
+  const Box kept = middle_of(scaled.box(), preparation.width, preparation.height);
+  const auto across = [&](float x) {
+    return (part.left + x * part.width() / size.width) / rgb.width;
+  };
+  const auto down = [&](float y) {
+    return (part.top + y * part.height() / size.height) / rgb.height;
+  };
+  return {crop(scaled, kept),
+          {across(kept.left), down(kept.top), across(kept.right), down(kept.bottom)}};
+}
+
 std::vector<std::string> method_names() {
-  return {"otsu", "ink", "colour"};
+  return {"otsu", "ink", "colour", "photo"};
 }
 
 std::array<float, 3> for_each_channel(const Field& field, int least, int most) {
@@ -120,7 +171,7 @@ std::array<float, 3> for_each_channel(const Field& field, int least, int most) {
 
 PagePreparation PagePreparation::read(const Field& settings) {
   const Extent size = settings["size"].square_or_extent(kSmallestSide, kLargestSide);
-  const PagePreparation preparation{
+  PagePreparation preparation{
       .method = static_cast<Method>(settings["method"].choice(method_names())),
       .width = size.width,
       .height = size.height,
@@ -128,6 +179,11 @@ PagePreparation PagePreparation::read(const Field& settings) {
       .deviation = for_each_channel(settings["std"], 0, 10)};
   if (std::ranges::min(preparation.deviation) < kLeastDeviation)
     settings["std"].must("be 0.001 or more");
+  if (preparation.method == Method::kPhoto) {
+    preparation.crop = settings["crop"].real(0, 1);
+    if (preparation.crop < kLeastCrop) settings["crop"].must("be 0.25 or more");
+    preparation.squashes = settings.flag("squash");
+  }
   return preparation;
 }
 
@@ -136,12 +192,15 @@ std::string PagePreparation::method_name() const {
 }
 
 DecodeOptions PagePreparation::decode_options() const {
+  if (method == Method::kPhoto) return {};  // timm scales from the full size
   // Halving may leave a quarter of this, which is still the working size.
   const std::int64_t side = std::max({kPageWorkingSide, width, height});
   return {.grey = method != Method::kColour, .max_pixels = 4 * side * side};
 }
 
 PreparedPage prepare_page(const Image& scan, const PagePreparation& preparation) {
+  if (preparation.method == PagePreparation::Method::kPhoto)
+    return prepare_photo(to_rgb(scan), preparation);
   if (preparation.method == PagePreparation::Method::kColour) {
     const Image rgb = has_light_ink(scan) ? to_rgb(alpha_as_ink(scan)) : to_rgb(scan);
     return {resample(rgb, scan.box(), preparation.width, preparation.height)};

@@ -23,6 +23,8 @@ struct PagePreparation {
     kInk,
     // The whole scan in its own colours, and only scaled.
     kColour,
+    // timm's: the middle of the image, in its own colours and proportions.
+    kPhoto,
   };
 
   Method method = Method::kOtsu;
@@ -30,6 +32,9 @@ struct PagePreparation {
   int height = 224;
   std::array<float, 3> mean{};
   std::array<float, 3> deviation{1, 1, 1};
+  // These two are for photographs.
+  double crop = 1;        // the share of the shorter side that is kept
+  bool squashes = false;  // that share of both sides is kept, whatever the proportions
 
   static PagePreparation read(const Field& settings);
 

@@ -7,6 +7,8 @@
 
 #include "recto/cuda/cuda.h"
 #include "recto/io/decode.h"
+#include "recto/io/file.h"
+#include "recto/io/json.h"
 #include "recto/io/model_file.h"
 #include "recto/io/npy.h"
 #include "recto/models/formula/hvt.h"
@@ -22,10 +24,10 @@ std::filesystem::path reference() {
 }
 
 Hvt reference_network(const Backend& backend) {
-  const TemporaryFolder temporary;
-  import_doc2tex(reference() / "checkpoint.safetensors", reference() / "config.json",
-                 reference() / "vocab.txt", temporary / "model.recto");
-  return {ModelFile::open(temporary / "model.recto"), backend};
+  const nlohmann::json config = parse_json(read_text(reference() / "config.json"));
+  const ImportedModel model =
+      import_doc2tex(reference() / "checkpoint.safetensors", config, reference() / "vocab.txt");
+  return {ModelFile::from_bytes(model.bytes), backend};
 }
 
 HvtTrace trace_of(const Hvt& network, const Backend& backend, const std::string& folder,

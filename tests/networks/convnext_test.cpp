@@ -51,12 +51,9 @@ TEST_CASE("a layout model with senseless sizes is refused, and the message says 
 }
 
 TEST_CASE("a checkpoint of another network is not imported as a ConvNeXt") {
-  const test::TemporaryFolder folder;
   CHECK_THROWS_WITH(
-      import_convnext(test::source_path("tests/data/reference/hvt/checkpoint.safetensors"),
-                      ConvNextSource::kTimm, {}, folder / "out.recto"),
+      import_convnext(test::source_path("tests/data/reference/hvt/checkpoint.safetensors")),
       test::mentions("not a timm ConvNeXt"));
-  CHECK_FALSE(std::filesystem::exists(folder / "out.recto"));
 }
 
 }  // namespace

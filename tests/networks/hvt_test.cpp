@@ -25,10 +25,9 @@ std::filesystem::path reference(const std::string& name) {
 
 const ModelFile& reference_model() {
   static const ModelFile file = [] {
-    const test::TemporaryFolder folder;
-    import_doc2tex(reference("checkpoint.safetensors"), reference("config.json"),
-                   reference("vocab.txt"), folder / "model.recto");
-    return ModelFile::open(folder / "model.recto");
+    const auto config = nlohmann::json::parse(read_text(reference("config.json")));
+    return ModelFile::from_bytes(
+        import_doc2tex(reference("checkpoint.safetensors"), config, reference("vocab.txt")).bytes);
   }();
   return file;
 }
@@ -151,15 +150,14 @@ TEST_CASE("a formula model with senseless sizes is refused, and the message says
   CHECK_THAT(refusal("/vocabulary", {"a"}), mentions("vocabulary must be a list"));
 }
 
-TEST_CASE("the doc2tex importer writes nothing unless its three files fit together") {
+TEST_CASE("the doc2tex importer refuses unless its three files fit together") {
   const test::TemporaryFolder folder;
   std::string config = read_text(reference("config.json"));
   std::string vocabulary = read_text(reference("vocab.txt"));
   const auto run = [&] {
-    write_file(folder / "config.json", config);
     write_file(folder / "vocab.txt", vocabulary);
-    import_doc2tex(reference("checkpoint.safetensors"), folder / "config.json",
-                   folder / "vocab.txt", folder / "out.recto");
+    import_doc2tex(reference("checkpoint.safetensors"), nlohmann::json::parse(config),
+                   folder / "vocab.txt");
   };
   const auto edit_config = [&](const std::string& from, const std::string& to) {
     config.replace(config.find(from), from.size(), to);
@@ -177,7 +175,6 @@ TEST_CASE("the doc2tex importer writes nothing unless its three files fit togeth
     edit_config("\"num_heads\": 4", "\"num_heads\": 5");
     CHECK_THROWS_WITH(run(), test::mentions("heads must divide"));
   }
-  CHECK_FALSE(std::filesystem::exists(folder / "out.recto"));
 }
 
 }  // namespace

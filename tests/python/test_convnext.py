@@ -18,9 +18,13 @@ BUILDERS = {
 
 
 def seeded(name):
+    return randomised(BUILDERS[name]())
+
+
+def randomised(model):
     """Both libraries start with blocks that do next to nothing, which would test nothing."""
     torch.manual_seed(0)
-    model = BUILDERS[name]().eval().requires_grad_(False)
+    model.eval().requires_grad_(False)
     for key, value in model.named_parameters():
         if key.endswith(("gamma", "layer_scale", "bias")):
             value.uniform_(-0.5, 0.5)

@@ -60,6 +60,14 @@ def test_several_sets_of_weights_need_a_key(tmp_path):
     assert "File exists" in convert(tmp_path, "--key", "net").stderr
 
 
+def test_averaged_weights_are_taken_as_timm_takes_them(tmp_path):
+    sets = {"state_dict": {"w": torch.ones(1)}, "state_dict_ema": {"w": torch.zeros(1)}}
+    torch.save(sets, tmp_path / "in.pth")
+
+    assert "took 'state_dict_ema'; --key chooses one of ['state_dict']" in convert(tmp_path).stderr
+    assert load_file(tmp_path / "out.safetensors")["w"].item() == 0
+
+
 @pytest.mark.parametrize(("zipped", "lost"), [(True, 200), (False, 200), (False, 400)])
 def test_a_truncated_checkpoint_writes_nothing(tmp_path, zipped, lost):
     path = tmp_path / "in.pth"

@@ -307,15 +307,18 @@ void add_import(Program& program) {
       "import", "Turn a checkpoint into a .recto file",
       "tools/pth_to_safetensors.py converts a .pth file first.\n\n"
       "Examples:\n"
-      "  recto import hvt.safetensors --from doc2tex --config c.json --vocab v.txt -o hvt.recto\n"
-      "  recto import convnext.safetensors --from timm --labels classes.txt -o convnext.recto");
+      "  recto import hvt.safetensors --from doc2tex --config c.yaml --vocab v.txt -o hvt.recto\n"
+      "  recto import convnext.safetensors --from timm --config config.json -o convnext.recto");
   add_text(parser, "CHECKPOINT", command.checkpoint, "FILE", "In safetensors")->required();
   add_choice(parser, "--from", command.source, {"doc2tex", "timm", "torchvision"},
              "Whose tensor names it has")
       ->required();
-  add_text(parser, "--config", command.config, "FILE", "doc2tex: its settings, in JSON");
+  add_text(parser, "--config", command.config, "FILE",
+           "doc2tex's YAML or JSON, or timm's config.json");
   add_text(parser, "--vocab", command.vocabulary, "FILE", "doc2tex: a token on each line");
   add_text(parser, "--labels", command.labels, "FILE", "timm, torchvision: a class on each line");
+  add_choice(parser, "--preparation", command.preparation, {"photo", "otsu"},
+             "timm, torchvision: resize and crop as timm does (photo), or binarise the whole page");
   add_choice(parser, "--storage", command.storage, {"fp32", "fp16", "int8"},
              "How weights are stored (fp32)");
   add_text(parser, "-o,--output", command.output, "FILE", "The .recto file to write")->required();

@@ -94,6 +94,7 @@ struct ImportCommand {
   std::string config;
   std::string vocabulary;
   std::string labels;
+  std::string preparation;  // empty for the default
   std::string output;
   std::string storage = "fp32";
   bool force = false;

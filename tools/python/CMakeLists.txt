@@ -4,7 +4,7 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS
-  decode.cpp formula.cpp layout.cpp model_file.cpp models.cpp module.cpp notation.cpp)
+  decode.cpp formula.cpp layout.cpp model_file.cpp models.cpp module.cpp notation.cpp padding.cpp)
 target_link_libraries(_native PRIVATE recto_api)
 
 if(SKBUILD)

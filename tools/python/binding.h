@@ -25,6 +25,7 @@ std::map<std::string, FloatsOut> arrays_from(NamedArrays&& arrays);
 
 void bind_formula(nanobind::module_& module);
 void bind_notation(nanobind::module_& module);
+void bind_padding(nanobind::module_& module);
 void bind_layout(nanobind::module_& module);
 void bind_models(nanobind::module_& module);
 void bind_decode(nanobind::module_& module);

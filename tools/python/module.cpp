@@ -54,6 +54,7 @@ NB_MODULE(_native, module) {
   recto::python::bind_models(module);
   recto::python::bind_formula(module);
   recto::python::bind_notation(module);
+  recto::python::bind_padding(module);
   recto::python::bind_layout(module);
   recto::python::bind_decode(module);
   recto::python::bind_model_file(module);
