@@ -1,7 +1,8 @@
 recto_room(io SOURCES
   array.cpp checksum.cpp decode.cpp encode.cpp file.cpp image.cpp input_files.cpp label_table.cpp light_ink.cpp model_file.cpp npy.cpp
   record.cpp resample.cpp result_file.cpp safetensors.cpp utf8.cpp
-  codecs/bmp.cpp codecs/orientation.cpp codecs/page_builder.cpp codecs/pnm.cpp codecs/stb.cpp
+  codecs/bmp.cpp codecs/chunks.cpp codecs/codecs.cpp codecs/geometry.cpp codecs/gif.cpp codecs/gif_lzw.cpp
+  codecs/metadata.cpp codecs/page_builder.cpp codecs/pnm.cpp codecs/stb.cpp codecs/tiff_directory.cpp
   USES tensor)
 
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
@@ -12,7 +13,9 @@ if(RECTO_MINIMAL)
   target_compile_definitions(recto_io PUBLIC RECTO_MINIMAL)
 else()
   target_sources(recto_io PRIVATE
-    codecs/jpeg.cpp codecs/jpeg2000.cpp codecs/pdf.cpp codecs/png.cpp codecs/tiff.cpp
-    codecs/tiff_handle.cpp codecs/webp.cpp)
+    codecs/embedded.cpp codecs/inflate.cpp codecs/jpeg.cpp codecs/jpeg2000.cpp codecs/jpeg2000_check.cpp
+    codecs/pdf.cpp codecs/pdf_objects.cpp codecs/pdf_pages.cpp codecs/png.cpp codecs/poppler.cpp
+    codecs/read_ahead.cpp codecs/subprocess.cpp codecs/tiff.cpp codecs/tiff_check.cpp
+    codecs/tiff_handle.cpp codecs/tiff_pages.cpp codecs/tiff_plane.cpp codecs/webp.cpp)
   target_link_libraries(recto_io PRIVATE PkgConfig::recto_codecs)
 endif()

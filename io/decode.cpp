@@ -5,10 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
+#include <cerrno>
+#include <cstdio>
 
 #include "recto/io/codecs/codecs.h"
-#include "recto/io/codecs/orientation.h"
+#include "recto/io/codecs/metadata.h"
 
 namespace recto {
 namespace {
@@ -19,22 +20,28 @@ using Open = std::unique_ptr<Document> (*)(File);
 template <Image (*Read)(const File&, const DecodeOptions&)>
 class SinglePage : public Document {
  public:
-  explicit SinglePage(File file) : file_(std::move(file)) {}
+  explicit SinglePage(File file) : file_(std::move(file)), metadata_(codecs::metadata_of(file_)) {}
   static std::unique_ptr<Document> open(File file) {
     return std::make_unique<SinglePage>(std::move(file));
   }
 
-  Image read(int /*index*/, const DecodeOptions& options) const override {
-    return codecs::upright(Read(file_, options), codecs::exif_orientation(file_));
+  // Later images are counted, so that each gets an error and none is missed in silence.
+  int page_count() const override { return 1 + metadata_.later_images; }
+
+  Image read(int index, const DecodeOptions& options) const override {
+    if (index > 0)
+      throw std::runtime_error("only the first image of a file in this format is read");
+    errno = 0;
+    return codecs::as_displayed(Read(file_, options), metadata_.geometry, options);
   }
 
  private:
   File file_;
+  codecs::Metadata metadata_;
 };
 
-constexpr Open kStb = SinglePage<codecs::read_with_stb>::open;
 #ifdef RECTO_MINIMAL
-constexpr Open kPng = kStb, kJpeg = kStb;
+constexpr Open kPng = SinglePage<codecs::read_with_stb>::open, kJpeg = kPng;
 constexpr Open kTiff = nullptr, kJpeg2000 = nullptr, kWebp = nullptr, kPdf = nullptr;
 #else
 constexpr Open kPng = SinglePage<codecs::read_png>::open;
@@ -66,8 +73,8 @@ const std::vector<Format>& formats() {
       {"WebP", {"RIFF????WEBP"}, {".webp"}, kWebp},
       {"PDF", {"%PDF-"}, {".pdf"}, kPdf},
       {"BMP", {"BM?????????????\0\0\0"sv}, {".bmp"}, SinglePage<codecs::read_bmp>::open},
-      {"GIF", {"GIF87a", "GIF89a"}, {".gif"}, kStb},
-      {"PNM", {}, {".pbm", ".pgm", ".ppm", ".pnm"}, SinglePage<codecs::read_pnm>::open},
+      {"GIF", {"GIF87a", "GIF89a"}, {".gif"}, codecs::open_gif},
+      {"PNM", {}, {".pbm", ".pgm", ".ppm", ".pnm"}, codecs::open_pnm},
       {"HEIF",
        {"????ftyphei", "????ftypmif1", "????ftypavif"},
        {".heic", ".heif", ".avif"},
@@ -121,11 +128,6 @@ File open_seekable(const std::filesystem::path& path) {
 
 }  // namespace
 
-std::runtime_error codecs::truncated(std::string_view format, const File& file) {
-  return std::runtime_error(std::string(format) + " ends after " + std::to_string(file.size()) +
-                            " bytes");
-}
-
 std::unique_ptr<Document> open_document(const std::filesystem::path& path) {
   return open_document(open_seekable(path));
 }
@@ -149,7 +151,8 @@ Image read_image(const std::filesystem::path& path, const DecodeOptions& options
 
 bool has_image_extension(const std::filesystem::path& path) {
   std::string extension = path.extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  // Not by tolower, which in a Turkish locale leaves the I of ".TIF".
+  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return std::ranges::any_of(formats(), [&](const Format& format) {
     return std::ranges::count(format.extensions, extension) > 0;
   });

@@ -5,7 +5,9 @@
 #include <bit>
 #include <optional>
 
+#include "recto/io/codecs/chunks.h"
 #include "recto/io/codecs/codecs.h"
+#include "recto/io/codecs/jpeg2000_check.h"
 #include "recto/io/codecs/page_builder.h"
 #include "recto/tensor/tensor.h"
 
@@ -15,10 +17,20 @@ namespace {
 // OpenJPEG holds every sample in 32 bits, so a large page is decoded in bands of this many.
 constexpr std::int64_t kBandSamples = 24'000'000;
 
+// Most warnings are about odd boxes. After these, OpenJPEG goes on with what data it has.
+bool means_damage(std::string_view warning) {
+  return std::ranges::any_of(
+      std::array{"EPH marker", "Stream too short", "segment too long", "Failed to decode"},
+      [&](const char* words) { return warning.find(words) != std::string_view::npos; });
+}
+
 // One pass over the file: OpenJPEG can decode a tiled file only once.
 class Decoder {
  public:
   Decoder(const File& file, int levels_skipped) : file_(file) {
+    codec_.reset(
+        opj_create_decompress(file.read_at(0, 2) == "\xff\x4f" ? OPJ_CODEC_J2K : OPJ_CODEC_JP2));
+    if (stream_ == nullptr || codec_ == nullptr) throw std::bad_alloc();
     opj_stream_set_user_data(stream_.get(), this, nullptr);
     opj_stream_set_user_data_length(stream_.get(), file.size());
     opj_stream_set_read_function(stream_.get(), [](void* target, OPJ_SIZE_T size, void* user) {
@@ -34,12 +46,14 @@ class Decoder {
       self(user).offset_ = offset;
       return OPJ_TRUE;
     });
-    codec_.reset(
-        opj_create_decompress(file.read_at(0, 2) == "\xff\x4f" ? OPJ_CODEC_J2K : OPJ_CODEC_JP2));
     const auto keep_first = [](const char* message, void* user) {
       if (self(user).error_.empty()) self(user).error_ = message;
     };
     opj_set_error_handler(codec_.get(), keep_first, this);
+    const auto on_warning = [](const char* message, void* user) {
+      if (self(user).error_.empty() && means_damage(message)) self(user).error_ = message;
+    };
+    opj_set_warning_handler(codec_.get(), on_warning, this);
     opj_dparameters_t parameters;
     opj_set_default_decoder_parameters(&parameters);
     parameters.cp_reduce = levels_skipped;
@@ -76,6 +90,7 @@ class Decoder {
 
   void check(OPJ_BOOL succeeded) const {
     if (succeeded != 0 && error_.empty()) return;
+    throw_if_out_of_memory();
     throw std::runtime_error("JPEG 2000 is damaged or cut short: " +
                              error_.substr(0, error_.find('\n')));
   }
@@ -93,7 +108,7 @@ class Decoder {
 void copy_component(const opj_image_comp_t& component, std::uint32_t y,
                     std::span<std::uint16_t> row, int index, int components) {
   if (component.data == nullptr || component.w == 0 || component.h == 0 || component.prec > 16) {
-    throw std::runtime_error("JPEG 2000 has a component that is empty or deeper than 16 bits");
+    throw UnknownForm("JPEG 2000 has a component that is empty or deeper than 16 bits");
   }
   const int white = (1 << component.prec) - 1;
   const int bias = component.sgnd != 0 ? (white + 1) / 2 : 0;
@@ -156,10 +171,16 @@ Image read_jpeg2000(const File& file, const DecodeOptions& options) {
     throw std::runtime_error("JPEG 2000 places its page too far from the origin");
   }
   if (whole.comps[0].dx != 1 || whole.comps[0].dy != 1) {
-    throw std::runtime_error("JPEG 2000 whose first component is subsampled is not read");
+    throw UnknownForm("JPEG 2000 whose first component is subsampled is not read");
   }
   const unsigned wanted = reduction_for(whole.x1 - whole.x0, whole.y1 - whole.y0, options);
-  const int levels = std::min(std::countr_zero(wanted), header.most_levels_skipped());
+  const std::vector<Chunk> boxes = jpeg2000_boxes(file);
+  const Chunk* codestream = find_chunk(boxes, "jp2c");
+  check_codestream(file, codestream != nullptr ? codestream->offset : 0);
+  // A lower resolution of a palette's indices would be averages, which stand for other colours.
+  const int levels = find_chunk(boxes, "pclr") != nullptr
+                         ? 0
+                         : std::min(std::countr_zero(wanted), header.most_levels_skipped());
   const int width = divide_up(whole.x1, 1 << levels) - divide_up(whole.x0, 1 << levels);
   const int height = divide_up(whole.y1, 1 << levels) - divide_up(whole.y0, 1 << levels);
   check_page_size(width, height);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "recto/io/codecs/codecs.h"
 #include "recto/tensor/tensor.h"
 
 namespace recto::codecs {
@@ -18,9 +19,7 @@ void keep_luma(const Sample* source, Sample* target, int width) {
 }
 
 std::vector<std::uint8_t> narrow(const std::vector<std::uint16_t>& samples, int channels,
-                                 std::uint16_t brightest) {
-  std::uint32_t white = 255;
-  while (white < brightest) white = white * 4 + 3;
+                                 std::uint32_t white) {
   std::vector<std::uint8_t> levels(1 << 16, 255);
   for (std::uint32_t value = 0; value < white; ++value) {
     levels[value] = full_range<std::uint8_t>(value, white);
@@ -29,8 +28,13 @@ std::vector<std::uint8_t> narrow(const std::vector<std::uint16_t>& samples, int 
   std::ranges::transform(samples, pixels.begin(),
                          [&](std::uint16_t value) { return levels[value]; });
   if (channels % 2 == 0) {
+    // Alpha has as few bits as the colours, or all 16.
+    std::uint32_t opaque = white;
     for (std::size_t i = channels - 1; i < pixels.size(); i += channels) {
-      pixels[i] = full_range<std::uint8_t>(samples[i], 65535);
+      if (samples[i] > white) opaque = 65535;
+    }
+    for (std::size_t i = channels - 1; i < pixels.size(); i += channels) {
+      pixels[i] = full_range<std::uint8_t>(samples[i], opaque);
     }
   }
   return pixels;
@@ -39,12 +43,12 @@ std::vector<std::uint8_t> narrow(const std::vector<std::uint16_t>& samples, int 
 }  // namespace
 
 void check_page_size(std::int64_t width, std::int64_t height) {
-  if (width <= 0 || height <= 0) throw std::runtime_error("the page has no pixels");
+  if (width <= 0 || height <= 0) throw BadImage("the page has no pixels");
   if (std::max(width, height) > kSideLimit || width * height > kPixelLimit) {
-    throw std::runtime_error("the page is too large: " + std::to_string(width) + " x " +
-                             std::to_string(height) + " pixels, and the limits are " +
-                             std::to_string(kPixelLimit / 1'000'000) + " megapixels and " +
-                             std::to_string(kSideLimit) + " pixels a side");
+    throw BadImage("the page is too large: " + std::to_string(width) + " x " +
+                   std::to_string(height) + " pixels, and the limits are " +
+                   std::to_string(kPixelLimit / 1'000'000) + " megapixels and " +
+                   std::to_string(kSideLimit) + " pixels a side");
   }
 }
 
@@ -55,6 +59,12 @@ int reduction_for(int width, int height, const DecodeOptions& options) {
     reduction *= 2;
   }
   return reduction;
+}
+
+std::uint32_t DepthGuess::maximum() const {
+  std::uint32_t maximum = all_widened_ && largest_ > 0 ? 65535 : 255;
+  while (maximum < largest_) maximum = maximum * 4 + 3;
+  return maximum;
 }
 
 template <class Sample>
@@ -77,9 +87,8 @@ void PageBuilder<Sample>::add_row(const Sample* row) {
   if (rows_added_++ == height_) throw std::runtime_error("the page has more rows than it states");
   if constexpr (sizeof(Sample) > 1) {
     const int colours = source_channels_ >= 3 ? 3 : 1;
-    for (int x = 0; x < width_ && brightest_ < 0x4000; ++x) {
-      const Sample* pixel = row + x * source_channels_;
-      brightest_ = std::max(brightest_, *std::max_element(pixel, pixel + colours));
+    for (int x = 0; x < width_ && !depth_.is_settled(); ++x) {
+      for (int i = 0; i < colours; ++i) depth_.add(row[x * source_channels_ + i]);
     }
   }
   if (channels_ != source_channels_) row = without_colour(row);
@@ -143,12 +152,18 @@ Image PageBuilder<Sample>::finish() && {
   if constexpr (sizeof(Sample) == 1) {
     image.pixels = std::move(samples_);
   } else {
-    image.pixels = narrow(samples_, channels_, brightest_);
+    image.pixels = narrow(samples_, channels_, depth_.maximum());
   }
   return image;
 }
 
 template class PageBuilder<std::uint8_t>;
 template class PageBuilder<std::uint16_t>;
+
+Image page_from(const Image& image, const DecodeOptions& options) {
+  PageBuilder<std::uint8_t> page(image.width, image.height, image.channels, options);
+  for (int y = 0; y < image.height; ++y) page.add_row(image.row(y));
+  return std::move(page).finish();
+}
 
 }  // namespace recto::codecs

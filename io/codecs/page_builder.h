@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -15,6 +16,24 @@ void check_page_size(std::int64_t width, std::int64_t height);
 // The power of two by which both sides must be divided to meet options.max_pixels.
 int reduction_for(int width, int height, const DecodeOptions& options);
 
+// Scanners put 10, 12 or 14 bits of data in 16 and do not say so. Sixteen-bit samples are therefore
+// taken to have the fewest bits, from 8 in steps of 2, that hold the largest one.
+class DepthGuess {
+ public:
+  void add(std::uint16_t sample) {
+    largest_ = std::max(largest_, sample);
+    all_widened_ &= sample % 257 == 0;
+  }
+  bool is_settled() const { return largest_ >= 0x4000; }
+  // The largest value of that many bits.
+  std::uint32_t maximum() const;
+
+ private:
+  std::uint16_t largest_ = 0;
+  // Whether every sample is a byte that was spread over all 16 bits, which leaves no doubt.
+  bool all_widened_ = true;
+};
+
 // Takes a decoder's rows, top to bottom, and keeps only what the options ask for, so that a huge
 // page is never in memory at its full size. Sample is uint8_t or uint16_t.
 template <class Sample>
@@ -23,11 +42,9 @@ class PageBuilder {
   PageBuilder(std::int64_t width, std::int64_t height, int channels, const DecodeOptions& options);
 
   void add_row(const Sample* row);
-  // Scanners put 10, 12 or 14 bits of data in 16 and do not say so. Sixteen-bit samples are
-  // therefore taken to have the fewest bits, from 8 in steps of 2, that hold the brightest one.
   Image finish() &&;
   // For a file that states a depth below 16 bits, where a dark page is just dark.
-  void trust_depth() { brightest_ = std::numeric_limits<Sample>::max(); }
+  void trust_depth() { depth_.add(65535); }
 
  private:
   const Sample* without_colour(const Sample* row);
@@ -40,11 +57,14 @@ class PageBuilder {
   int channels_;
   int reduction_;
   int rows_added_ = 0;
-  Sample brightest_ = 0;
+  DepthGuess depth_;
   std::vector<Sample> grey_row_;
   std::vector<std::uint32_t> column_sums_;
   std::vector<Sample> samples_;
 };
+
+// What the options ask for of an image that is already decoded.
+Image page_from(const Image& image, const DecodeOptions& options);
 
 // A sample between 0 and `maximum`, spread over the whole range of Sample.
 template <class Sample>

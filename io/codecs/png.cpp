@@ -14,6 +14,7 @@ struct Reader {
     png = png_create_read_struct(
         PNG_LIBPNG_VER_STRING, nullptr,
         [](png_structp, png_const_charp message) {
+          throw_if_out_of_memory();
           throw std::runtime_error(std::string("cannot decode PNG: ") + message);
         },
         [](png_structp, png_const_charp) {});

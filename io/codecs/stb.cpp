@@ -1,12 +1,13 @@
 #include <algorithm>
+#include <array>
 #include <cstring>
 
+#include "recto/io/codecs/chunks.h"
 #include "recto/io/codecs/codecs.h"
 #include "recto/io/codecs/page_builder.h"
+#include "recto/io/codecs/scanner.h"
 
 // Only the formats that we name: stb_image's other decoders have had the most faults.
-#define STBI_ONLY_BMP
-#define STBI_ONLY_GIF
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_PNG
 #define STBI_NO_LINEAR
@@ -42,7 +43,31 @@ constexpr stbi_io_callbacks kCallbacks{
 
 void check(bool succeeded, const Input& input, const File& file) {
   if (input.overrun) throw truncated("the image", file);
-  if (!succeeded) throw std::runtime_error(std::string("cannot decode: ") + stbi_failure_reason());
+  if (succeeded) return;
+  throw_if_out_of_memory();
+  throw std::runtime_error(std::string("cannot decode: ") + stbi_failure_reason());
+}
+
+constexpr auto kCrcTable = [] {
+  std::array<std::uint32_t, 256> table{};
+  for (std::uint32_t i = 0; i < table.size(); ++i) {
+    table[i] = i;
+    for (int bit = 0; bit < 8; ++bit) table[i] = table[i] >> 1 ^ (table[i] & 1) * 0xedb88320;
+  }
+  return table;
+}();
+
+// stb_image does not. As in libpng, only the chunks with a capital first letter matter.
+void check_png_checksums(const File& file, std::string_view bytes) {
+  for (const Chunk& chunk : png_chunks(file)) {
+    if (chunk.end() + 4 > bytes.size()) throw truncated("PNG", file);
+    if (chunk.type[0] >= 'a') continue;
+    std::uint32_t crc = ~0U;
+    for (const std::uint8_t byte : bytes.substr(chunk.offset - 4, chunk.size + 4)) {
+      crc = kCrcTable[(crc ^ byte) & 255] ^ crc >> 8;
+    }
+    if (~crc != number_at(bytes, chunk.end(), 4)) throw damaged("PNG", "a checksum is wrong");
+  }
 }
 
 template <class Sample, class Load>
@@ -62,12 +87,13 @@ Image decode(Load load, Input input, const File& file, const DecodeOptions& opti
 
 Image read_with_stb(const File& file, const DecodeOptions& options) {
   const std::string bytes = file.read_at(0, file.size());
+  if (bytes.starts_with("\x89PNG")) check_png_checksums(file, bytes);
   Input probe{bytes};
   int width = 0;
   int height = 0;
   const bool known = stbi_info_from_callbacks(&kCallbacks, &probe, &width, &height, nullptr) != 0;
-  // When the header is at fault, only loading gives the cause. A top-down BMP's height is negative.
-  if (known) check_page_size(width, std::abs(std::int64_t{height}));
+  // When the header is at fault, only loading gives the cause.
+  if (known) check_page_size(width, height);
   probe = {bytes};
   return stbi_is_16_bit_from_callbacks(&kCallbacks, &probe) != 0
              ? decode<std::uint16_t>(stbi_load_16_from_callbacks, {bytes}, file, options)

@@ -4,18 +4,19 @@
 #include <deque>
 
 #include "recto/io/codecs/codecs.h"
-#include "recto/io/codecs/orientation.h"
+#include "recto/io/codecs/geometry.h"
 #include "recto/io/codecs/page_builder.h"
-#include "recto/io/codecs/tiff_handle.h"
+#include "recto/io/codecs/tiff_check.h"
+#include "recto/io/codecs/tiff_pages.h"
+#include "recto/io/codecs/tiff_plane.h"
 
 namespace recto::codecs {
 namespace {
 
-constexpr std::uint64_t kLargestBand = 600'000'000;
 constexpr int kMostSamples = 16;
 
 struct Layout {
-  explicit Layout(const TiffHandle& tiff)
+  Layout(const TiffHandle& tiff, const TiffDirectory& tags)
       : width(tiff.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH)),
         height(tiff.field<std::uint32_t>(TIFFTAG_IMAGELENGTH)),
         bits(tiff.field<std::uint16_t>(TIFFTAG_BITSPERSAMPLE)),
@@ -26,12 +27,17 @@ struct Layout {
     const bool jpeg = tiff.field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
     if (photometric == PHOTOMETRIC_YCBCR && jpeg && !planar) photometric = PHOTOMETRIC_RGB;
     colours = photometric == PHOTOMETRIC_SEPARATED ? 4 : photometric == PHOTOMETRIC_RGB ? 3 : 1;
-    std::uint16_t count = 0;
-    const std::uint16_t* kinds = nullptr;
-    TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &kinds);
-    const int extra = count > 0 && samples > colours ? kinds[0] : EXTRASAMPLE_UNSPECIFIED;
-    has_alpha = extra != EXTRASAMPLE_UNSPECIFIED;
-    premultiplied = extra == EXTRASAMPLE_ASSOCALPHA;
+    if (samples <= colours || !is_plain()) return;
+    // libtiff would not tell a sample that the file calls unspecified from one that it forgot.
+    alpha_is_guessed = !tags.has(TIFFTAG_EXTRASAMPLES) && samples == colours + 1;
+    has_alpha = alpha_is_guessed;
+    alpha_at = colours;
+    for (const std::uint64_t kind : tags.integers(TIFFTAG_EXTRASAMPLES, samples - colours)) {
+      has_alpha = kind != EXTRASAMPLE_UNSPECIFIED;
+      premultiplied = kind == EXTRASAMPLE_ASSOCALPHA;
+      if (has_alpha) break;
+      ++alpha_at;
+    }
   }
 
   // Whether the samples are grey, RGB, CMYK or indices, which we convert ourselves.
@@ -47,60 +53,10 @@ struct Layout {
   bool planar;
   int photometric;
   int colours;
-  bool has_alpha;
-  bool premultiplied;
-};
-
-std::vector<std::uint8_t> band_buffer(std::uint64_t rows, std::uint64_t row_size) {
-  if (rows == 0 || row_size == 0 || rows > kLargestBand / row_size) {
-    throw std::runtime_error("the TIFF's strips or tiles are empty or too large");
-  }
-  return std::vector<std::uint8_t>(rows * row_size);
-}
-
-// The packed rows of one plane, top to bottom. Each plane has a handle of its own, since a
-// compressed strip can only be read in order.
-class PlaneReader {
- public:
-  PlaneReader(const File& file, std::uint64_t directory, int plane)
-      : tiff_(file, directory),
-        plane_(static_cast<std::uint16_t>(plane)),
-        row_size_(TIFFScanlineSize64(tiff_.get())) {
-    if (TIFFIsTiled(tiff_.get()) != 0) {
-      band_height_ = tiff_.field<std::uint32_t>(TIFFTAG_TILELENGTH);
-      tile_ = band_buffer(band_height_, TIFFTileRowSize64(tiff_.get()));
-    }
-    band_ = band_buffer(band_height_, row_size_);
-  }
-
-  const std::uint8_t* row(std::uint32_t y) {
-    if (tile_.empty()) {
-      tiff_.check(TIFFReadScanline(tiff_.get(), band_.data(), y, plane_) > 0);
-    } else if (y % band_height_ == 0) {
-      read_tiles(y);
-    }
-    return &band_[y % band_height_ * row_size_];
-  }
-
- private:
-  void read_tiles(std::uint32_t top) {
-    const std::size_t tile_row_size = tile_.size() / band_height_;
-    const auto tile_width = tiff_.field<std::uint32_t>(TIFFTAG_TILEWIDTH);
-    for (std::size_t at = 0, x = 0; at < row_size_; at += tile_row_size, x += tile_width) {
-      tiff_.check(TIFFReadTile(tiff_.get(), tile_.data(), x, top, 0, plane_) > 0);
-      for (std::size_t y = 0; y < band_height_; ++y) {
-        std::memcpy(&band_[y * row_size_ + at], &tile_[y * tile_row_size],
-                    std::min(tile_row_size, row_size_ - at));
-      }
-    }
-  }
-
-  TiffHandle tiff_;
-  std::uint16_t plane_;
-  std::size_t row_size_;
-  std::size_t band_height_ = 1;
-  std::vector<std::uint8_t> tile_;
-  std::vector<std::uint8_t> band_;
+  bool has_alpha = false;
+  bool alpha_is_guessed = false;
+  bool premultiplied = false;
+  int alpha_at = 0;  // among a pixel's samples
 };
 
 // Writes every `stride`th sample of `target`. All but 16-bit samples are packed high bit first.
@@ -123,14 +79,38 @@ void unpack(const std::uint8_t* source, int bits, std::span<Sample> target, std:
   }
 }
 
+// A page's rows, top to bottom, with the samples of each pixel side by side.
+template <class Sample>
+class RowReader {
+ public:
+  RowReader(const File& file, const TiffHandle& tiff, const Layout& layout)
+      : bits_(layout.bits), row_(layout.width * layout.samples) {
+    for (int plane = 0; plane < (layout.planar ? layout.samples : 1); ++plane) {
+      planes_.emplace_back(file, TIFFCurrentDirOffset(tiff.get()), plane);
+    }
+  }
+
+  std::span<const Sample> operator()(std::uint32_t y) {
+    for (std::size_t i = 0; i < planes_.size(); ++i) {
+      unpack(planes_[i].row(y), bits_, std::span(row_).subspan(i), planes_.size());
+    }
+    return row_;
+  }
+
+ private:
+  int bits_;
+  std::deque<PlaneReader> planes_;
+  std::vector<Sample> row_;
+};
+
 // Turns a row of stored samples into grey or RGB, with straight alpha, over Sample's whole range.
 template <class Sample>
 class ColourConverter {
  public:
-  ColourConverter(const TiffHandle& tiff, const Layout& layout)
+  ColourConverter(const TiffHandle& tiff, const Layout& layout, std::uint32_t maximum)
       : layout_(layout), levels_(1 << layout.bits), row_(layout.width * layout.channels()) {
     for (std::size_t i = 0; i < levels_.size(); ++i) {
-      levels_[i] = full_range<Sample>(i, levels_.size() - 1);
+      levels_[i] = full_range<Sample>(std::min<std::size_t>(i, maximum), maximum);
     }
     if (layout.photometric == PHOTOMETRIC_PALETTE) read_palette(tiff);
   }
@@ -172,7 +152,7 @@ class ColourConverter {
   }
 
   void convert_pixel(const Sample* source, Sample* target) const {
-    const std::uint32_t alpha = layout_.has_alpha ? levels_[source[layout_.colours]] : kFull;
+    const std::uint32_t alpha = layout_.has_alpha ? levels_[source[layout_.alpha_at]] : kFull;
     const auto level = [&](int i) {
       const std::uint32_t value = levels_[source[i]];
       return layout_.premultiplied && alpha > 0 ? full_range<Sample>(std::min(value, alpha), alpha)
@@ -202,23 +182,43 @@ class ColourConverter {
   std::vector<Sample> row_;
 };
 
+// The value of full ink. Samples that count ink are turned into light, after which PageBuilder
+// could no longer tell how many of their 16 bits are used.
+std::uint32_t guess_full_ink(const File& file, const TiffHandle& tiff, const Layout& layout) {
+  RowReader<std::uint16_t> rows(file, tiff, layout);
+  DepthGuess depth;
+  for (std::uint32_t y = 0; y < layout.height && !depth.is_settled(); ++y) {
+    for (const std::uint16_t sample : rows(y)) depth.add(sample);
+  }
+  return depth.maximum();
+}
+
 template <class Sample>
-Image read_plain(const File& file, const TiffHandle& tiff, const Layout& layout,
-                 const DecodeOptions& options) {
-  PageBuilder<Sample> page(layout.width, layout.height, layout.channels(), options);
-  if (layout.bits < 16) page.trust_depth();
-  ColourConverter<Sample> convert(tiff, layout);
-  std::deque<PlaneReader> planes;
-  for (int plane = 0; plane < (layout.planar ? layout.samples : 1); ++plane) {
-    planes.emplace_back(file, TIFFCurrentDirOffset(tiff.get()), plane);
-  }
-  std::vector<Sample> row(layout.width * layout.samples);
+bool has_visible_pixel(const File& file, const TiffHandle& tiff, const Layout& layout) {
+  RowReader<Sample> rows(file, tiff, layout);
   for (std::uint32_t y = 0; y < layout.height; ++y) {
-    for (std::size_t i = 0; i < planes.size(); ++i) {
-      unpack(planes[i].row(y), layout.bits, std::span(row).subspan(i), planes.size());
+    const std::span row = rows(y);
+    for (std::size_t i = layout.alpha_at; i < row.size(); i += layout.samples) {
+      if (row[i] > 0) return true;
     }
-    page.add_row(convert(row.data()));
   }
+  return false;
+}
+
+template <class Sample>
+Image read_plain(const File& file, const TiffHandle& tiff, Layout layout,
+                 const DecodeOptions& options) {
+  if (layout.alpha_is_guessed) layout.has_alpha = has_visible_pixel<Sample>(file, tiff, layout);
+  PageBuilder<Sample> page(layout.width, layout.height, layout.channels(), options);
+  const bool counts_ink =
+      layout.photometric == PHOTOMETRIC_MINISWHITE || layout.photometric == PHOTOMETRIC_SEPARATED;
+  if (layout.bits < 16 || counts_ink) page.trust_depth();
+  ColourConverter<Sample> convert(tiff, layout,
+                                  layout.bits == 16 && counts_ink
+                                      ? guess_full_ink(file, tiff, layout)
+                                      : (1 << layout.bits) - 1);
+  RowReader<Sample> rows(file, tiff, layout);
+  for (std::uint32_t y = 0; y < layout.height; ++y) page.add_row(convert(rows(y).data()));
   return std::move(page).finish();
 }
 
@@ -227,6 +227,7 @@ Image read_as_rgba(const TiffHandle& tiff, const Layout& layout, const DecodeOpt
   std::array<char, 1024> reason{};
   TIFFRGBAImage reader{};
   if (TIFFRGBAImageBegin(&reader, tiff.get(), 1, reason.data()) == 0) {
+    throw_if_out_of_memory();
     throw std::runtime_error(std::string("cannot decode TIFF: ") + reason.data());
   }
   const std::unique_ptr<TIFFRGBAImage, void (*)(TIFFRGBAImage*)> end(&reader, TIFFRGBAImageEnd);
@@ -245,8 +246,8 @@ Image read_as_rgba(const TiffHandle& tiff, const Layout& layout, const DecodeOpt
   return std::move(page).finish();
 }
 
-Image read_as_stored(const File& file, const TiffHandle& tiff, const DecodeOptions& options) {
-  const Layout layout(tiff);
+Image read_as_stored(const File& file, const TiffHandle& tiff, const Layout& layout,
+                     const DecodeOptions& options) {
   check_page_size(layout.width, layout.height);
   if (!layout.is_plain()) return read_as_rgba(tiff, layout, options);
   const auto format = tiff.field<std::uint16_t>(TIFFTAG_SAMPLEFORMAT);
@@ -263,37 +264,21 @@ Image read_as_stored(const File& file, const TiffHandle& tiff, const DecodeOptio
 
 class Tiff : public Document {
  public:
-  explicit Tiff(File file) : file_(std::move(file)) {
-    const TiffHandle tiff(file_);
-    const std::uint64_t first = TIFFCurrentDirOffset(tiff.get());
-    bool whole = !tiff.ran_out();
-    while (whole) {
-      // Thumbnails, the levels of a pyramid and masks are not pages.
-      const auto kind = tiff.field<std::uint32_t>(TIFFTAG_SUBFILETYPE);
-      if ((kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
-        directories_.push_back(TIFFCurrentDirOffset(tiff.get()));
-      }
-      if (TIFFLastDirectory(tiff.get()) != 0) break;
-      whole = TIFFReadDirectory(tiff.get()) != 0 && !tiff.ran_out();
-    }
-    if (!whole) directories_.push_back(kUnreadable);
-    if (directories_.empty()) directories_.push_back(first);
-  }
+  explicit Tiff(File file) : file_(std::move(file)), directories_(find_tiff_pages(file_)) {}
 
   int page_count() const override { return static_cast<int>(directories_.size()); }
 
   Image read(int index, const DecodeOptions& options) const override {
-    if (directories_.at(index) == kUnreadable) {
-      throw std::runtime_error("TIFF is damaged or cut short: this page and any after it are lost");
-    }
+    if (directories_.at(index) == 0) throw later_pages_lost("TIFF");
+    const TiffDirectory tags(file_, directories_[index]);
+    check_tags(file_, tags);
     const TiffHandle tiff(file_, directories_[index]);
-    return upright(read_as_stored(file_, tiff, options),
-                   tiff.field<std::uint16_t>(TIFFTAG_ORIENTATION));
+    Image image = read_as_stored(file_, tiff, Layout(tiff, tags), options);
+    check_data(file_, tags, tiff);
+    return as_displayed(std::move(image), tags.geometry(), options);
   }
 
  private:
-  static constexpr std::uint64_t kUnreadable = 0;
-
   File file_;
   std::vector<std::uint64_t> directories_;
 };

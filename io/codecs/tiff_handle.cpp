@@ -1,8 +1,12 @@
 #include "recto/io/codecs/tiff_handle.h"
 
+#include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
-#include <utility>
+
+#include "recto/io/codecs/codecs.h"
+#include "recto/io/codecs/tiff_directory.h"
 
 namespace recto::codecs {
 namespace {
@@ -15,16 +19,31 @@ std::string format_message(const char* format, va_list arguments) {
   return text.data();
 }
 
-// Most warnings are about odd tags. These are from the fax and JPEG codecs when data runs out.
+// Most warnings are about odd tags. After these, a codec goes on with pixels that it made up.
 bool means_lost_pixels(std::string_view warning) {
-  return warning.starts_with("Premature EOF") || warning.find("remature end") != std::string::npos;
+  const auto mentions = [&](const char* words) { return warning.find(words) != std::string::npos; };
+  // Stray bytes are harmless in the header of a JPEG stream, and not before a restart or the end.
+  if (mentions("extraneous")) {
+    return std::string_view("012345679").find(warning.back()) != std::string::npos &&
+           mentions("marker 0xd");
+  }
+  return std::ranges::any_of(
+      std::array{"Premature E", "Premature end", "Line length mismatch", "Bad code word",
+                 "Uncompressed data", "Corrupt JPEG data", "Inconsistent progression",
+                 "avoid buffer overrun", "lack of data"},
+      mentions);
 }
 
 }  // namespace
 
-TiffHandle::TiffHandle(const File& file) : file_(file) {
+// libtiff is shown a header by which this directory is the first. Told to go to it, libtiff would
+// count all those before it, for every page.
+TiffHandle::TiffHandle(const File& file, std::uint64_t directory)
+    : file_(file), header_(TiffDirectory::header_for(file, directory)) {
+  errno = 0;
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
                                                                              TIFFOpenOptionsFree);
+  if (options == nullptr) throw std::bad_alloc();
   const auto on_error = [](TIFF*, void* user, const char*, const char* format, va_list arguments) {
     self(user).error_ = format_message(format, arguments);
     return 1;
@@ -39,15 +58,8 @@ TiffHandle::TiffHandle(const File& file) : file_(file) {
   TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), kLargestAllocation);
 
-  const auto read = [](thandle_t user, void* target, tmsize_t size) -> tmsize_t {
-    try {
-      const std::size_t count = self(user).file_.read_at(self(user).offset_, target, size);
-      self(user).offset_ += count;
-      self(user).ran_out_ |= std::cmp_less(count, size);
-      return static_cast<tmsize_t>(count);
-    } catch (const std::system_error&) {
-      return -1;
-    }
+  const auto read = [](thandle_t user, void* target, tmsize_t size) {
+    return self(user).read(target, size);
   };
   const auto seek = [](thandle_t user, toff_t offset, int whence) -> toff_t {
     TiffHandle& handle = self(user);
@@ -58,13 +70,7 @@ TiffHandle::TiffHandle(const File& file) : file_(file) {
       "TIFF", "rm", this, read, [](thandle_t, void*, tmsize_t) -> tmsize_t { return -1; }, seek,
       [](thandle_t) { return 0; }, [](thandle_t user) -> toff_t { return self(user).file_.size(); },
       nullptr, nullptr, options.get()));
-  if (tiff_ == nullptr) check(false);
-}
-
-TiffHandle::TiffHandle(const File& file, std::uint64_t directory) : TiffHandle(file) {
-  if (TIFFCurrentDirOffset(get()) != directory && TIFFSetSubDirectory(get(), directory) == 0) {
-    check(false);
-  }
+  if (tiff_ == nullptr || read_failure_) check(false);
   if (field<std::uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_JPEG) {
     TIFFSetField(get(), TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   }
@@ -72,11 +78,27 @@ TiffHandle::TiffHandle(const File& file, std::uint64_t directory) : TiffHandle(f
   error_.clear();
 }
 
-void TiffHandle::check(bool succeeded) const {
-  if (!succeeded || !error_.empty()) {
-    throw std::runtime_error("cannot decode TIFF: " +
-                             (error_.empty() ? "it is damaged or cut short" : error_));
+tmsize_t TiffHandle::read(void* target, tmsize_t size) {
+  if (offset_ >> 62 != 0) return 0;
+  try {
+    const std::size_t count = file_.read_at(offset_, target, size);
+    if (offset_ < header_.size()) header_.copy(static_cast<char*>(target), count, offset_);
+    offset_ += count;
+    return static_cast<tmsize_t>(count);
+  } catch (const std::exception&) {
+    read_failure_ = std::current_exception();
+    return -1;
   }
+}
+
+void TiffHandle::check(bool succeeded) const {
+  if (read_failure_) std::rethrow_exception(read_failure_);
+  if (!succeeded || !error_.empty()) {
+    throw_if_out_of_memory();
+    throw BadImage("cannot decode TIFF: " +
+                   (error_.empty() ? "it is damaged or cut short" : error_));
+  }
+  errno = 0;
 }
 
 }  // namespace recto::codecs

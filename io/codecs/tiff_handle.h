@@ -3,6 +3,7 @@
 #include <tiffio.h>
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <string>
 
@@ -13,8 +14,6 @@ namespace recto::codecs {
 // libtiff's view of a file, with a position and error messages of its own.
 class TiffHandle {
  public:
-  // At the first directory.
-  explicit TiffHandle(const File& file);
   // At the directory with this offset, ready to decode.
   TiffHandle(const File& file, std::uint64_t directory);
   TiffHandle(const TiffHandle&) = delete;
@@ -28,19 +27,18 @@ class TiffHandle {
     return fallback;
   }
 
-  // Whether libtiff has wanted bytes past the end. In a directory it goes on without them, and so
-  // may lose a palette or the way to the next page.
-  bool ran_out() const { return ran_out_; }
-
   // Throws on failure, and also if libtiff has complained and then gone on with made-up pixels.
   void check(bool succeeded) const;
 
  private:
   static TiffHandle& self(void* user) { return *static_cast<TiffHandle*>(user); }
 
+  tmsize_t read(void* target, tmsize_t size);
+
   const File& file_;
+  std::string header_;
   std::uint64_t offset_ = 0;
-  bool ran_out_ = false;
+  std::exception_ptr read_failure_;
   std::string error_;
   std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
 };

@@ -8,8 +8,11 @@
 
 #include "recto/io/bytes.h"
 #include "recto/io/checksum.h"
-#include "recto/io/codecs/codecs.h"
-#include "recto/io/codecs/orientation.h"
+#include "recto/io/codecs/chunks.h"
+#include "recto/io/codecs/jpeg2000_check.h"
+#include "recto/io/codecs/metadata.h"
+#include "recto/io/codecs/pdf_pages.h"
+#include "recto/io/codecs/scanner.h"
 #include "recto/io/label_table.h"
 #include "recto/io/model_file.h"
 #include "recto/io/result_file.h"
@@ -23,10 +26,6 @@ File file_of(std::string_view bytes) {
   File file = File::in_memory();
   file.write(bytes);
   return file;
-}
-
-std::string path_of(const File& file) {
-  return "/proc/self/fd/" + std::to_string(file.descriptor());
 }
 
 // The input is the JSON, or else the start of a file. No fuzzer would guess a size or a checksum.
@@ -104,21 +103,77 @@ void fuzz_resume(std::string_view input) {
   if (style != RecordStyle::kCsv && !read_file("results").starts_with(lines)) std::abort();
 }
 
+// A few bytes may well describe a blank page of 400 megapixels, which is slow but right. Such a
+// page is cut off by refusing its memory.
+std::size_t largest_allocation = SIZE_MAX;
+
+// libjpeg takes its memory before we do.
+bool is_large_jpeg(const File& file) {
+  return std::ranges::any_of(codecs::marker_segments(file, 2, '\xda'), [&](const auto& segment) {
+    const std::string size = file.read_at(segment.offset + 1, 4);
+    return (segment.type[0] & 0xf4) == 0xc0 &&
+           codecs::number_at(size, 0, 2) * codecs::number_at(size, 2, 2) > 1 << 18;
+  });
+}
+
+// What is read here without Poppler, OpenJPEG or stb_image, which have fuzzers of their own.
+void read_pages(std::string_view bytes) {
+  File file = file_of(bytes);
+  codecs::metadata_of(file);
+  if (bytes.substr(0, 1024).find("%PDF-") != std::string_view::npos) {
+#ifndef RECTO_MINIMAL
+    for (const codecs::PdfPage& page : codecs::find_pdf_pages(file)) {
+      for (const codecs::EmbeddedStream& stream : page.streams) {
+        if (stream.codec == codecs::EmbeddedStream::Codec::kDeflate) check_embedded(file, stream);
+      }
+    }
+#endif
+    return;
+  }
+  if (bytes.starts_with('\0') || bytes.starts_with("\xff\x4f")) {
+#ifndef RECTO_MINIMAL
+    codecs::check_codestream(file, std::min(bytes.find("\xff\x4f"), bytes.size()));
+#endif
+    return;
+  }
+  const bool is_jpeg = bytes.starts_with("\xff\xd8");
+  if (kMinimalBuild ? is_jpeg || bytes.starts_with("\x89PNG") : is_jpeg && is_large_jpeg(file))
+    return;
+  const auto document = open_document(std::move(file));
+  for (int index = 0; index < std::min(document->page_count(), 4); ++index) {
+    const Image page = document->read(index, {.grey = bytes.size() % 2 == 0});
+    if (page.pixels.empty() || page.pixels.size() != page.height * page.row_size()) std::abort();
+  }
+}
+
 void fuzz_image(std::string_view bytes) {
-  const File file = file_of(bytes);
-  codecs::exif_orientation(file);
-  // The other formats are read by libraries, which have fuzzers of their own.
-  if (bytes.starts_with("P")) read_image(path_of(file));
-  const bool run_length = bytes.size() > 34 && load<std::uint32_t>(bytes, 14) >= 40 &&
-                          load<std::uint32_t>(bytes, 30) - 1 < 2;
-  // A few bytes may well describe a blank page of 400 megapixels, which is slow but right.
-  if (run_length && (load<std::uint32_t>(bytes, 18) | load<std::uint32_t>(bytes, 22)) < 512) {
-    codecs::read_bmp(file, {});
+  const std::unique_ptr<std::size_t, void (*)(std::size_t*)> lift(
+      &largest_allocation, [](std::size_t* limit) { *limit = SIZE_MAX; });
+  largest_allocation = 1 << 19;
+  try {
+    read_pages(bytes);
+  } catch (const std::bad_alloc&) {
+    return;
   }
 }
 
 }  // namespace
 }  // namespace recto
+
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return size <= recto::largest_allocation ? std::malloc(size) : nullptr;
+}
+void* operator new(std::size_t size) {
+  void* memory = operator new(size, std::nothrow);
+  if (memory == nullptr) throw std::bad_alloc();
+  return memory;
+}
+void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
 
 // libFuzzer has no limit on CPU time, but ends in good order on SIGUSR1.
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {

@@ -11,8 +11,8 @@ shift 2
 [ $# -gt 0 ] || set -- model safetensors table resume image
 mkdir -p image model resume safetensors scans table
 
-cp "$images"/*.p[bgp]m "$images"/*.run-length.* "$images"/*.orientation-8.* image
-printf 'P2 # note\n2 2 1000\n0 1 999 1000\n' > image/small
+cp "$images"/*.*.* "$images"/pages.* "$here"/seeds/* image
+printf 'P2 # note\n2 2 1000\n0 1 999 1000\nP4 1 1 x' > image/small
 
 echo '{"model":{"task":"x"},"tensors":[{"name":"a","shape":[2,3],"storage":"int8","offset":0},
   {"name":"b","shape":[4],"storage":"fp16","offset":128},

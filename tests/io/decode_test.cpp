@@ -102,6 +102,14 @@ TEST_CASE("stb_image, which a minimal build relies on, reads PNG and JPEG") {
   }
 }
 
+TEST_CASE("with stb_image too, a PNG that fails its checksum is an error") {
+  std::string bytes = read_file(fixture("grey.png"));
+  bytes[bytes.size() - 14] ^= 1;
+  const File file = File::in_memory();
+  file.write(bytes);
+  CHECK_THROWS_WITH(codecs::read_with_stb(file, {}), mentions("checksum"));
+}
+
 TEST_CASE("a truncated file is an error, never part of a page") {
   for (const std::string& name : forms()) {
     // The last digits of a plain PPM can be lost with no trace.
@@ -149,6 +157,17 @@ TEST_CASE("run-length BMP with four bits, literal pixels and a jump") {
         Pixels{0, 0, 0, 255, 255, 255, 0, 255, 0, 255});
 }
 
+TEST_CASE("the frames of a GIF are the same in any order of reading") {
+  const auto in_order = open_document(fixture("pages.gif"));
+  const auto shuffled = open_document(fixture("pages.gif"));
+  REQUIRE(in_order->page_count() == 3);
+  const std::array pages{in_order->read(0, {}), in_order->read(1, {}), in_order->read(2, {})};
+  CHECK(mean_error(pages[2], picture_in("bilevel.png")) == 0);
+  for (const int index : {1, 0, 2, 1, 1, 2, 0}) {
+    CHECK(shuffled->read(index, {}).pixels == pages.at(index).pixels);
+  }
+}
+
 TEST_CASE("halving does not mix in the colour of transparent pixels") {
   codecs::PageBuilder<std::uint8_t> page(64, 64, 2, {.max_pixels = 1024});
   Pixels row;
@@ -176,6 +195,11 @@ TEST_CASE("what is no image, or not one that we read, is named as such") {
 }
 
 #ifndef RECTO_MINIMAL
+TEST_CASE("a palette is not averaged when JPEG 2000 is read at a reduced size") {
+  const Image half = read_image(fixture("grey.palette.jp2"), {.max_pixels = 1024});
+  CHECK(mean_error(half, picture_in("grey.png", {.max_pixels = 1024})) <= 0.5);
+}
+
 TEST_CASE("TIFF and PDF give each of their pages") {
   const auto tiff = open_document(fixture("pages.tif"));
   const auto pdf = open_document(fixture("pages.pdf"));
@@ -199,12 +223,17 @@ TEST_CASE("bytes before a PDF and padding after it change nothing") {
   CHECK_THROWS_WITH(decode(pdf.substr(0, 900) + padding), mentions("PDF ends after"));
 }
 
-TEST_CASE("a TIFF that is cut in its last directory is an error") {
-  for (const char* name : {"grey.palette.tif", "bilevel.g4.tif"}) {
-    const std::string bytes = read_file(fixture(name));
-    for (std::size_t lost = 1; lost < 40; ++lost) {
-      CHECK_THROWS_WITH(decode(bytes.substr(0, bytes.size() - lost)), mentions("TIFF"));
-    }
+TEST_CASE(
+    "a TIFF that is cut in its last directory is an error, unless the page needs nothing lost") {
+  const std::string palette = read_file(fixture("grey.palette.tif"));
+  const std::string fax = read_file(fixture("bilevel.g4.tif"));
+  // The chromaticities come last, after the palette.
+  constexpr std::size_t kUnneeded = 64;
+  CHECK(decode(palette.substr(0, palette.size() - kUnneeded)).pixels == decode(palette).pixels);
+  for (std::size_t lost = 1; lost < 40; ++lost) {
+    CHECK_THROWS_WITH(decode(palette.substr(0, palette.size() - kUnneeded - lost)),
+                      mentions("TIFF"));
+    CHECK_THROWS_WITH(decode(fax.substr(0, fax.size() - lost)), mentions("TIFF"));
   }
 }
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 from pathlib import Path
 
@@ -21,6 +22,8 @@ TEN_BITS_IN_SIXTEEN = {
     "16bit.cropped.tif",
     "16bit.deflate.tif",
 }
+# Their pixels are not square, which the others ignore.
+STRETCHED = {"cdfn2c08.png", "cdhn2c08.png"}
 # Grey and premultiplied alpha in separate planes. Pillow makes all of it transparent, and
 # ImageMagick all of it opaque, unless the same samples are stored side by side.
 ALPHA_PLANE = "minisblack-2c-8b-alpha.tiff"
@@ -73,7 +76,16 @@ def test_ordinary_files_agree_with_other_decoders(shared_data, tmp_path):
         if not any(agrees(ours, decoder, for_others) for decoder in (pillow, image_magick)):
             differing.add(path.name)
     assert len(paths) > 200
-    assert differing <= TEN_BITS_IN_SIXTEEN
+    assert differing <= TEN_BITS_IN_SIXTEEN | STRETCHED
+
+
+def test_flat_and_tall_pixels_make_the_square_that_pngsuite_intends(shared_data):
+    for name in STRETCHED:
+        assert _native.read_pages(shared_data / "formats" / "pngsuite" / name)[0].shape == (
+            32,
+            32,
+            3,
+        )
 
 
 def test_ten_bits_in_sixteen_fill_the_range(shared_data):
@@ -156,6 +168,14 @@ def test_passing_over_colour_scans_changes_no_grey(tmp_path, subsampling, restar
     for grey in (True, False):
         [expected] = _native.read_pages(tmp_path / "baseline.jpg", grey)
         assert np.array_equal(_native.read_pages(tmp_path / "progressive.jpg", grey)[0], expected)
+
+
+def test_libjpegs_private_state_is_left_alone():
+    """No output shows it, until a version of the library that works in another way."""
+    source = (SAMPLES.parent / "io" / "codecs" / "jpeg.cpp").read_text()
+    assert (
+        re.findall(r"iMCU|component_needed|comps?_in_scan|cur_comp_info|mem->\w+ =", source) == []
+    )
 
 
 @pytest.mark.parametrize(("name", "depth"), [("a.jp2", 8), ("a.tif", 12), ("a.pgm", 12)])

@@ -5,6 +5,7 @@ of at most TOLERANCE, or else exactly.
 """
 
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -35,6 +36,10 @@ colour.lossless.webp -define webp:lossless=true
 colour~4.lossy.webp -quality 95
 grey.palette.gif
 grey.run-length.bmp -type Palette -compress rle -define bmp:format=bmp3
+grey.os2.bmp -type Palette -define bmp:format=bmp2
+bilevel.os2.bmp -define bmp:format=bmp2
+alpha.masks.bmp
+grey.interlaced.gif -interlace GIF
 grey.palette.tif -type Palette -compress zip
 grey.12-bit.tif -depth 12 -compress zip
 grey.4-bit.tif -depth 4 -compress none
@@ -86,6 +91,27 @@ turned.save("colour~4.orientation-8.jpg", exif=exif, quality=95)
 turned.save("colour.orientation-8.webp", exif=exif, lossless=True)
 turned.save("colour.orientation-8.tif", tiffinfo={274: 8})
 
-for name in ("pages.tif", "pages.pdf"):
+
+def box(kind, content):
+    return struct.pack(">I4s", 8 + len(content), kind) + content
+
+
+# Neighbouring indices have unrelated colours. Neither program writes such a file.
+palette = np.random.default_rng(0).permutation(256).astype(np.uint8)
+Image.fromarray(palette.argsort().astype(np.uint8)[levels]).save("grey.palette.jp2", no_jp2=True)
+header = (
+    box(b"ihdr", struct.pack(">IIHBBBB", *levels.shape, 1, 7, 7, 0, 0))
+    + box(b"colr", struct.pack(">BBBI", 1, 0, 0, 16))
+    + box(b"pclr", struct.pack(">HB3B", 256, 3, 7, 7, 7) + palette.repeat(3).tobytes())
+    + box(b"cmap", b"".join(struct.pack(">HBB", 0, 1, column) for column in range(3)))
+)
+Path("grey.palette.jp2").write_bytes(
+    box(b"jP  ", b"\r\n\x87\n")
+    + box(b"ftyp", b"jp2 \0\0\0\0jp2 ")
+    + box(b"jp2h", header)
+    + box(b"jp2c", Path("grey.palette.jp2").read_bytes())
+)
+
+for name in ("pages.tif", "pages.pdf", "pages.gif"):
     later_pages = [colour.copy(), bilevel.copy()]
     grey.copy().save(name, save_all=True, append_images=later_pages, resolution=300)
