@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "recto/tensor/thread_count.h"
+
 namespace recto {
 namespace {
 
@@ -46,17 +48,21 @@ void Team::stand_by(const std::function<void()>& body) {
   std::exception_ptr failure;  // an exception must not leave an OpenMP region
   standing_by_ = true;
   round_ = 0;
+  const Unbound unbound;
 #pragma omp parallel num_threads(size_)
-  if (const int thread = omp_get_thread_num(); thread == 0) {
-    try {
-      body();
-    } catch (...) {
-      failure = std::current_exception();
+  {
+    unbind_thread();  // starting a team binds its threads, this one too
+    if (const int thread = omp_get_thread_num(); thread == 0) {
+      try {
+        body();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      round_ = -1;
+      round_.notify_all();
+    } else {
+      for (int seen = 0; (seen = wait_for_change(round_, seen)) >= 0;) claim_tasks(thread);
     }
-    round_ = -1;
-    round_.notify_all();
-  } else {
-    for (int seen = 0; (seen = wait_for_change(round_, seen)) >= 0;) claim_tasks(thread);
   }
   standing_by_ = false;
   if (failure) std::rethrow_exception(failure);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <limits>
 #include <string>
+#include <vector>
 
 namespace recto {
 namespace {
@@ -25,6 +26,23 @@ int quota_of_group(const fs::path& folder) {
   }
   if (quota <= 0 || period <= 0) return kUnlimited;
   return static_cast<int>(std::clamp<std::int64_t>(quota / period, 1, kUnlimited));
+}
+
+// None unless OpenMP binds its threads.
+std::optional<cpu_set_t> cores_of_places() {
+  if (omp_get_proc_bind() == omp_proc_bind_false || omp_get_num_places() == 0) return std::nullopt;
+  cpu_set_t all{};
+  for (int place = 0; place < omp_get_num_places(); ++place) {
+    std::vector<int> cores(omp_get_place_num_procs(place));
+    omp_get_place_proc_ids(place, cores.data());
+    for (const int core : cores) CPU_SET(core, &all);
+  }
+  return all;
+}
+
+const std::optional<cpu_set_t>& places() {
+  static const std::optional<cpu_set_t> cores = cores_of_places();
+  return cores;
 }
 
 }  // namespace
@@ -54,6 +72,19 @@ std::optional<int> cgroup_core_limit(const fs::path& root) {
 int default_thread_count() {
   // OpenMP's own default counts the affinity mask, or is OMP_NUM_THREADS.
   return std::min(omp_get_max_threads(), cgroup_core_limit().value_or(kUnlimited));
+}
+
+void unbind_thread() {
+  if (const auto& cores = places()) sched_setaffinity(0, sizeof(cpu_set_t), &*cores);
+}
+
+Unbound::Unbound() {
+  if (cpu_set_t cores; places() && sched_getaffinity(0, sizeof cores, &cores) == 0) before_ = cores;
+  unbind_thread();
+}
+
+Unbound::~Unbound() {
+  if (before_) sched_setaffinity(0, sizeof(cpu_set_t), &*before_);
 }
 
 }  // namespace recto

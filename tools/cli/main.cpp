@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
   std::signal(SIGCHLD, SIG_DFL);
   try {
     recto::cli::prepare_heap();
+    recto::unbind_thread();
     const int status = recto::cli::run_command_line(argc, argv);
     if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
     return status;
