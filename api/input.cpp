@@ -44,23 +44,33 @@ std::unique_ptr<Document> open_in_memory(const Input& input) {
   return open_document(std::move(file));
 }
 
-// The first page of each file and of each image in memory.
-class FirstPages {
+class InputPages {
  public:
-  explicit FirstPages(std::span<const Input> inputs) : inputs_(inputs) {}
+  explicit InputPages(std::span<const Input> inputs) : inputs_(inputs) {}
 
   std::optional<Page> operator()() {
     for (;;) {
-      if (const std::optional<InputFile> file = files_.next()) return first_page(*file, begun_ - 1);
-      if (begun_ == inputs_.size()) return std::nullopt;
-      const Input& input = inputs_[begun_++];
-      const auto* path = std::get_if<std::filesystem::path>(&input);
-      if (path == nullptr) return first_page("", begun_ - 1, [&] { return open_in_memory(input); });
-      files_ = InputFiles(std::vector{path->string()});
+      if (std::optional<Page> page = pager_.next()) return page;
+      if (const std::optional<InputFile> file = files_.next()) {
+        pager_.begin(*file, begun_ - 1);
+      } else if (begun_ == inputs_.size()) {
+        return std::nullopt;
+      } else {
+        begin(inputs_[begun_++]);
+      }
     }
   }
 
  private:
+  void begin(const Input& input) {
+    if (const auto* path = std::get_if<std::filesystem::path>(&input)) {
+      files_ = InputFiles(std::vector{path->string()});
+    } else {
+      pager_.begin({}, begun_ - 1, [&] { return open_in_memory(input); });
+    }
+  }
+
+  Pager pager_;
   std::span<const Input> inputs_;
   std::size_t begun_ = 0;
   InputFiles files_{std::vector<std::string>()};  // the rest of the last input that was a path
@@ -69,7 +79,7 @@ class FirstPages {
 }  // namespace
 
 PageSource pages_of(std::span<const Input> inputs) {
-  return {with_later_pages(FirstPages(inputs)), [inputs] { return inputs.size(); }};
+  return {InputPages(inputs), [inputs] { return inputs.size(); }};
 }
 
 }  // namespace recto

@@ -23,7 +23,7 @@ struct Pixels {
   std::span<const std::uint8_t> values;
 };
 
-// A file or a folder, or a view of the caller's memory.
+// A file, which may end in "#page=3" or "#page=3-7", a folder, or a view of the caller's memory.
 using Input = std::variant<std::filesystem::path, Encoded, Pixels>;
 
 // A page's `file_index` is its input's index. The inputs must outlive the source.

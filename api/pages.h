@@ -18,28 +18,45 @@ struct Page {
   int number = 0;              // from 1, or 0 in a file of one page
   std::size_t file_index = 0;  // the file's place in the input, or its row's among the rows
   std::shared_ptr<const Document> document;
-  std::string error;  // why there is no document
+  std::string error;      // why it cannot be read
+  double files_done = 0;  // once it is read; part of a book is part of a file
 
   Image read(const DecodeOptions& options) const;
 };
+
+// "book.pdf, page 3"
+std::string page_location(const Page& page);
+
+// Throws a MachineError that names the page, unless `error` is the page's own fault.
+void stop_if_machine_fault(const std::exception& error, const Page& page);
 
 struct PageSource {
   std::function<std::optional<Page>()> next;
   std::function<std::size_t()> count_files;
 };
 
-// The first page of what `open` gives, or else a page that holds its error.
-Page first_page(const std::string& path, std::size_t file_index,
-                const std::function<std::unique_ptr<Document>()>& open);
-Page first_page(const InputFile& file, std::size_t file_index);
+// Gives the pages of one file after another. A file that does not open has one page, which holds
+// its error, and so has a range that goes past the end. A fault of the machine is thrown.
+class Pager {
+ public:
+  // Consecutive pages of one file share its document.
+  void begin(const InputFile& file, std::size_t file_index);
+  void begin(const InputFile& file, std::size_t file_index,
+             const std::function<std::unique_ptr<Document>()>& open);
+  std::optional<Page> next();
 
-// Follows each of `first_pages` with the rest of its document.
-std::function<std::optional<Page>()> with_later_pages(
-    std::function<std::optional<Page>()> first_pages);
+ private:
+  void select(const InputFile& file, std::size_t file_index);
+
+  Page whole_;
+  int first_ = 1;
+  int count_ = 0;
+  int given_ = 0;
+};
 
 PageSource pages_of(const InputFiles& files);
 // One page for each row; a file of several pages is an error unless the row names one.
-// The rows must outlive the source.
+// The rows of one file come together, so that it is opened once. They must outlive the source.
 PageSource pages_of(const std::vector<LabelRow>& rows);
 
 }  // namespace recto

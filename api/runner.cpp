@@ -27,12 +27,6 @@ Precision choose_precision(const ComputeOptions& options, const ModelFile& file)
   return is_int8 ? Precision::kInt8 : Precision::kFp32;
 }
 
-double files_done_after(const Page& page) {
-  const bool in_book = page.number > 0 && page.error.empty();
-  return static_cast<double>(page.file_index) +
-         (in_book ? static_cast<double>(page.number) / page.document->page_count() : 1);
-}
-
 Image decode(const Page& page, const DecodeOptions& options, Profile* profile) {
   const Stopwatch stopwatch(profile, "image decoding", 0);
   return page.read(options);
@@ -75,6 +69,7 @@ Profile Runner::run(const PageSource& pages, const PageWork& work, const Courier
     try {
       return work.read(context, page, decode(page, work.decoding, profile));
     } catch (const std::exception& error) {
+      stop_if_machine_fault(error, page);
       // Deliveries may wait long, and must not keep files open.
       return [&, name = Page{page.path, page.number, page.file_index, nullptr, cause_of(error)}] {
         work.fail(name, name.error);
@@ -87,7 +82,7 @@ Profile Runner::run(const PageSource& pages, const PageWork& work, const Courier
     const Delivery delivery = attempt(context, page, options_.profile ? &profile : nullptr);
     context.record_in(nullptr);
     context.arena().release_idle_memory();
-    return [&, delivery, profile, files_done = files_done_after(page)] {
+    return [&, delivery, profile, files_done = page.files_done] {
       courier ? courier(delivery, files_done) : delivery();
       for (const auto& [operation, cost] : profile) total_profile[operation] += cost;
     };

@@ -20,7 +20,7 @@ std::unique_ptr<Backend> open_gpu(const ComputeOptions& options);
 // What is done with each page.
 struct PageWork {
   DecodeOptions decoding;
-  // On any worker. An exception fails this page alone.
+  // On any worker. An exception fails this page alone, unless it is a fault of the machine.
   std::function<Delivery(Context&, const Page&, const Image&)> read;
   // In place of that delivery, for a page that failed.
   std::function<void(const Page&, const std::string& cause)> fail;
@@ -48,7 +48,8 @@ class Runner {
     return about_file(path_, [&] { return Model(backend(), file_); });
   }
 
-  // Delivers in the order of the input. The profile is empty unless the options ask for one.
+  // Delivers in the order of the input. At a fault of the machine it throws a MachineError, once
+  // the pages before it are delivered. The profile is empty unless the options ask for one.
   Profile run(const PageSource& pages, const PageWork& work, const Courier& courier = {}) const;
 
  private:

@@ -1,10 +1,14 @@
 #include "recto/api/workers.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <map>
 #include <mutex>
 #include <thread>
+
+#include "recto/io/machine_error.h"
+#include "recto/tensor/thread_count.h"
 
 namespace recto {
 namespace {
@@ -32,16 +36,26 @@ class Queue {
       if (failure_) return {};
     }
     Batch batch{taken_, {}};
-    while (batch.tasks.size() < size && !exhausted_) {
-      Task task = next_();
-      exhausted_ = !task;
-      if (task) batch.tasks.push_back(std::move(task));
+    while (batch.tasks.size() < size && !closed_) {
+      try {
+        Task task = next_();
+        if (!task) closed_ = true;
+        if (task) batch.tasks.push_back(std::move(task));
+      } catch (...) {
+        batch.tasks.emplace_back([failure = fail_in_turn()](Context&) { return failure; });
+      }
     }
     taken_ += batch.tasks.size();
     return batch;
   }
 
-  void deliver(std::size_t place, Delivery delivery) {
+  void run(std::size_t place, const Task& task, Context& context) {
+    Delivery delivery;
+    try {
+      delivery = task(context);
+    } catch (...) {
+      delivery = fail_in_turn();
+    }
     const std::lock_guard lock(mutex_);
     ready_.emplace(place, std::move(delivery));
     while (!failure_ && ready_.contains(delivered_)) {
@@ -62,10 +76,17 @@ class Queue {
   }
 
  private:
-  std::mutex source_mutex_;  // guards the next three
+  // For a handler. No further task is taken, but the earlier ones' work is not thrown away.
+  Delivery fail_in_turn() {
+    closed_ = true;
+    return [failure = std::current_exception()] { std::rethrow_exception(failure); };
+  }
+
+  std::atomic<bool> closed_ = false;
+
+  std::mutex source_mutex_;  // guards the next two
   const std::function<Task()>& next_;
   std::size_t taken_ = 0;
-  bool exhausted_ = false;
 
   std::mutex mutex_;  // guards the rest
   std::condition_variable room_;
@@ -77,6 +98,7 @@ class Queue {
 }  // namespace
 
 void run_in_order(const Workers& plan, const std::function<Task()>& next) {
+  const Unbound unbound;  // threads and Poppler inherit the cores of this thread
   Queue queue(next);
   const Batch opening = queue.take(plan.threads);
   const int workers = static_cast<int>(opening.tasks.size());
@@ -89,7 +111,7 @@ void run_in_order(const Workers& plan, const std::function<Task()>& next) {
       Context context(*backend, plan.threads / workers);
       for (Batch mine{worker, {opening.tasks[worker]}}; !mine.tasks.empty();
            mine = queue.take(batch_size)) {
-        for (const Task& task : mine.tasks) queue.deliver(mine.first++, task(context));
+        for (const Task& task : mine.tasks) queue.run(mine.first++, task, context);
       }
     } catch (...) {
       queue.fail(std::current_exception());
@@ -102,7 +124,7 @@ void run_in_order(const Workers& plan, const std::function<Task()>& next) {
     work(0);
   } catch (const std::system_error& error) {
     queue.fail(std::make_exception_ptr(
-        std::system_error(error.code(), "cannot start a thread (try fewer --threads)")));
+        MachineError("cannot start a thread (try fewer --threads): " + error.code().message())));
   }
   others.clear();
   queue.rethrow_failure();

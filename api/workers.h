@@ -21,7 +21,7 @@ struct Workers {
 
 // Runs tasks until `next` gives an empty one. Each thread is a worker;
 // if there are fewer tasks than threads, the spare threads help within the tasks. Only a
-// bounded number of tasks is begun and not yet delivered. The first exception ends the run.
+// bounded number of tasks is begun and not yet delivered. An exception ends the run in its turn.
 void run_in_order(const Workers& plan, const std::function<Task()>& next);
 
 }  // namespace recto

@@ -2,10 +2,17 @@
 
 #include <functional>
 #include <memory>
+#include <stdexcept>
 
 #include "recto/tensor/backend.h"
 
 namespace recto {
+
+// The GPU has failed or is full, which says nothing of the image that it was reading.
+class GpuError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 // Operations are queued on a stream of the calling thread, and return before they have run; upload,
 // download and top_k wait for that stream. A profile needs every operation to wait.

@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "recto/cuda/cuda.h"
 #include "recto/cuda/kernels/block.h"
 #include "recto/tensor/backend.h"
 
@@ -17,8 +18,7 @@ inline void check(cudaError_t status, const char* action) {
   if (status == cudaSuccess) return;
   const char* advice =
       status == cudaErrorMemoryAllocation ? " (try fewer threads, or free the GPU's memory)" : "";
-  throw std::runtime_error(std::string("CUDA cannot ") + action + ": " +
-                           cudaGetErrorString(status) + advice);
+  throw GpuError(std::string("CUDA cannot ") + action + ": " + cudaGetErrorString(status) + advice);
 }
 
 inline void wait_for_stream() {

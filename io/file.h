@@ -31,13 +31,15 @@ std::string cause_of(const std::exception& error);
 // Whether the machine is to blame and not the input: a MachineError, no memory, or such an errno.
 bool is_machine_fault(const std::exception& error);
 
-// Calls `action`, and puts the file's name before the message of any failure.
+// Calls `action`, and puts the file's name before the message of any failure, once.
 template <class Action>
 auto about_file(const std::filesystem::path& path, Action action) {
   try {
     return action();
   } catch (const std::exception& error) {
-    const std::string message = path.string() + ": " + cause_of(error);
+    const std::string name = path.string() + ": ";
+    const std::string cause = cause_of(error);
+    const std::string message = cause.starts_with(name) ? cause : name + cause;
     if (is_machine_fault(error)) throw MachineError(message);
     throw std::runtime_error(message);
   }

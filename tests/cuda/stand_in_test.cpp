@@ -58,6 +58,7 @@ TEST_CASE("a batch whose launch fails throws, and later batches go on") {
   std::array<float, 2> values{3, 3};
   const Tensor row{Shape::matrix(1, 2), values.data()};
   CHECK_THROWS_WITH(batcher.run({Softmax{Tensor{}, Tensor{}}}), test::mentions("cannot launch"));
+  CHECK_THROWS_AS(batcher.run({Softmax{Tensor{}, Tensor{}}}), GpuError);
   batcher.run({Softmax{row, row}});
   CHECK(values == std::array{0.5F, 0.5F});
 }
