@@ -29,7 +29,8 @@ using PageKey = std::pair<std::filesystem::path, int>;
 PageKey page_key(const std::filesystem::path& file, int page);
 
 // A file name and a label on each row, as typed or as a spreadsheet saves them (docs/formats.md).
-// Throws, naming the table and the row, if a row has no label or the table has no rows.
+// Throws, naming the table and the row, if a row has no label or cannot be what it seems, if the
+// label's column is in doubt, or if the table has no rows.
 // `classes` are labels that tell a first row with a misspelt name from a header.
 std::vector<LabelRow> read_label_table(const std::filesystem::path& table, LabelKind kind,
                                        std::span<const std::string> classes = {});

@@ -4,8 +4,10 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <span>
 
+#include "recto/io/input_files.h"
 #include "recto/io/label_table.h"
 #include "recto/io/utf8.h"
 
@@ -75,13 +77,51 @@ std::vector<std::pair<std::string, std::string>> csv_cells(const Record::Fields&
   return cells;
 }
 
+// Whether the object that `text` starts with is closed in it.
+bool closes_object(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\') {
+      ++i;
+    } else if (text[i] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && text[i] == '{') {
+      ++depth;
+    } else if (!in_string && text[i] == '}' && --depth == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+CsvRow::CsvRow(std::string_view text) {
+  for (const char c : text) add(c);
+}
+
+void CsvRow::add(char c) {
+  const bool is_doubled = std::exchange(just_closed_, false);
+  if (c == '"' && in_quotes_) {
+    in_quotes_ = false;
+    just_closed_ = true;
+  } else if (c == '"' && (is_doubled || cells_.back().empty())) {
+    in_quotes_ = true;
+    if (is_doubled) cells_.back() += c;
+  } else if (c == ',' && !in_quotes_) {
+    cells_.emplace_back();
+  } else {
+    cells_.back() += c;
+  }
+}
 
 RecordFormat::RecordFormat(RecordStyle style, const Record::Fields& example) : style_(style) {
   if (style != RecordStyle::kCsv) return;
   columns_ = {"path", "page"};
   for (const auto& cell : csv_cells(example)) columns_.push_back(cell.first);
   columns_.insert(std::ranges::find_first_of(columns_, kAfterError), "error");
+  answer_ = columns_[2];
   heading_ = join(columns_, ",", csv_cell) + '\n';
 }
 
@@ -105,12 +145,7 @@ std::string RecordFormat::text(const Record& record) const {
     if (failed) text.append(kJsonError).append(json_string(record.error));
     text += '}';
   } else if (style_ == RecordStyle::kCsv) {
-    auto cells = csv_cells(failed ? Record::Fields{} : record.fields);
-    cells.emplace_back("error", csv_cell(record.error));
-    text += join(std::span(columns_).subspan(2), ",", [&](const std::string& column) {
-      const auto cell = std::ranges::find(cells, column, &decltype(cells)::value_type::first);
-      return cell == cells.end() ? "" : cell->second;
-    });
+    text += csv_text(record);
   } else if (!failed) {
     text += printable(std::get<std::string>(record.fields.front().second));
   } else if (text.empty()) {
@@ -121,11 +156,74 @@ std::string RecordFormat::text(const Record& record) const {
   return text + '\n';
 }
 
+std::string RecordFormat::csv_text(const Record& record) const {
+  auto cells = csv_cells(record.error.empty() ? record.fields : Record::Fields{});
+  cells.emplace_back("error", csv_cell(record.error));
+  std::vector<std::string> row(columns_.size());
+  for (auto& [name, cell] : cells) {
+    if (const std::size_t place = column(name); place < columns_.size()) {
+      row[place] = std::move(cell);
+    } else if (!cell.empty()) {
+      row.push_back(std::move(cell));  // the table is older than the field, which must not be lost
+    }
+  }
+  return join(std::span(row).subspan(2), ",", std::identity{});
+}
+
+std::size_t RecordFormat::column(std::string_view name) const {
+  return std::ranges::find(columns_, name) - columns_.begin();
+}
+
+bool RecordFormat::adopt_heading(std::string_view text) {
+  const CsvRow row(text);
+  const bool has_all = std::ranges::all_of(
+      std::span(columns_).first(column("error") + 1),
+      [&](const std::string& name) { return std::ranges::count(row.cells(), name) > 0; });
+  if (!has_all || row.cell(0) != "path" || row.cell(1) != "page") return false;
+  if (row.in_quotes() || text.find_first_of("\r\n") != std::string_view::npos) return false;
+  columns_ = row.cells();
+  return true;
+}
+
 bool RecordFormat::is_whole(std::string_view text) const {
-  return style_ != RecordStyle::kCsv || std::ranges::count(text, '"') % 2 == 0;
+  if (style_ == RecordStyle::kJson) return closes_object(text);
+  if (style_ != RecordStyle::kCsv) return true;
+  return CsvRow(text).cells().size() >= columns_.size() && !has_stray_quote(text);
+}
+
+bool RecordFormat::is_cut_short(std::string_view text, std::string_view fresh) const {
+  if (fresh.starts_with(text)) return true;
+  // Another device or release may have begun it, with other digits.
+  if (style_ == RecordStyle::kJson) {
+    return text.starts_with("{\"path\":") && !closes_object(text) &&
+           text[text.find_last_not_of(" \t")] != '}';
+  }
+  if (style_ != RecordStyle::kCsv) return false;
+  const CsvRow row(text);
+  const CsvRow whole(fresh);
+  const auto agrees = [&](std::size_t place) { return row.cell(place) == whole.cell(place); };
+  return !row.in_quotes() && row.cells().size() < column("error") && agrees(0) && agrees(1) &&
+         agrees(column(answer_));
+}
+
+bool RecordFormat::has_stray_quote(std::string_view text) const {
+  if (style_ != RecordStyle::kCsv) return false;
+  const CsvRow row(text);
+  // Only a path, and the error of a page with no answer, can have several lines.
+  for (std::size_t place = 1; place < row.cells().size(); ++place) {
+    if (row.cells()[place].find_first_of("\r\n") == std::string::npos) continue;
+    if (place != column("error") || !row.cell(column(answer_)).empty()) return true;
+  }
+  return row.in_quotes();
 }
 
 bool RecordFormat::is_about(std::string_view text, const std::string& path, int page) const {
+  if (style_ == RecordStyle::kCsv) {
+    const CsvRow row(text);
+    const bool same_file = row.cell(0) == path || row.cell(0) == CsvRow(csv_cell(path)).cell(0);
+    return same_file && row.cells().size() > 2 &&
+           (page > 0 ? page_number(row.cell(1)) == page : row.cell(1).empty());
+  }
   const std::string front = start(path, page);
   if (!text.starts_with(front)) return false;
   // In JSON, page 1 starts as page 12 does, and a whole file as any of its pages.
@@ -134,7 +232,7 @@ bool RecordFormat::is_about(std::string_view text, const std::string& path, int 
 }
 
 bool RecordFormat::is_error(std::string_view text, const std::string& path, int page) const {
-  if (style_ == RecordStyle::kCsv) return !text.ends_with(",\n");
+  if (style_ == RecordStyle::kCsv) return !CsvRow(text).cell(column("error")).empty();
   return text.substr(start(path, page).size())
       .starts_with(style_ == RecordStyle::kJson ? kJsonError : kPlainError);
 }

@@ -7,18 +7,26 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "recto/io/label_table.h"
+
 namespace recto {
 namespace {
 
-File open_output(const std::filesystem::path& path, bool is_stream, bool resume) {
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+File open_output(const std::filesystem::path& path, const ProvenanceFile& provenance,
+                 bool is_stream, bool resume) {
   if (path.empty()) return File(::dup(STDOUT_FILENO));
   if (is_stream) return about_file(path, [&] { return File(path, O_WRONLY); });
-  if (!resume && std::filesystem::is_regular_file(path)) {
-    const bool resumable = std::filesystem::exists(path.string() + ".run.json");
-    throw std::runtime_error(path.string() + " exists: " +
-                             (resumable ? "add --resume to go on with it" : "choose another name") +
-                             ", or remove it");
+  const bool exists = std::filesystem::is_regular_file(path);
+  if (exists && !resume) {
+    throw std::runtime_error(
+        path.string() + " exists: " +
+        (provenance.exists() ? "add --resume to go on with it" : "choose another name") +
+        ", or remove it");
   }
+  if (!exists || std::filesystem::is_empty(path))
+    about_file(path, [&] { provenance.check_room(); });
   return about_file(path, [&] {
     File file(path, O_WRONLY | O_APPEND | O_CREAT | (resume ? 0 : O_EXCL));
     // Some cluster file systems have no locks at all, which is no reason to refuse.
@@ -29,32 +37,8 @@ File open_output(const std::filesystem::path& path, bool is_stream, bool resume)
   });
 }
 
-std::string member(const Provenance::value_type& entry) {
-  return "  " + json_string(entry.first) + ": " + json_string(entry.second);
-}
-
-// Not in one step, and it need not be: it counts only once there are records.
-void write_provenance(const std::string& path, const Provenance& provenance) {
-  std::string text = "{";
-  for (const auto& entry : provenance) text += (text.size() > 1 ? ",\n" : "\n") + member(entry);
-  about_file(path, [&] {
-    const File file(path, O_WRONLY | O_CREAT | O_TRUNC);
-    file.write(text + "\n}\n");
-    file.sync();
-  });
-}
-
-void check_provenance(const std::string& path, const Provenance& provenance) {
-  if (!std::filesystem::exists(path)) {
-    throw std::runtime_error("cannot resume without " + path + ", which says how the run began");
-  }
-  const std::string text = read_file(path);
-  const auto changed = std::ranges::find_if(
-      provenance, [&](const auto& entry) { return text.find(member(entry)) == std::string::npos; });
-  if (changed != provenance.end()) {
-    throw std::runtime_error("cannot resume: " + changed->first + " is now " + changed->second +
-                             ", which is not what " + path + " says");
-  }
+bool is_blank(std::string_view line) {
+  return line.find_first_not_of(", \t") == std::string_view::npos;
 }
 
 bool is_inside(const std::string& path, const std::string& folder) {
@@ -67,50 +51,92 @@ ResultFile::ResultFile(const std::filesystem::path& path, RecordFormat format,
                        const Provenance& provenance, bool resume)
     : name_(path.empty() ? "standard output" : path.string()),
       format_(std::move(format)),
+      provenance_(name_, provenance),
       is_stream_(path.empty() || std::filesystem::is_other(path)),
-      file_(open_output(path, is_stream_, resume)) {
-  if (!is_stream_ && file_.size() > 0) {
-    check_provenance(name_ + ".run.json", provenance);
+      file_(open_output(path, provenance_, is_stream_, resume)),
+      size_(is_stream_ ? 0 : file_.size()) {
+  if (size_ > 0) {
+    is_other_release_ = provenance_.check_same();
+    const bool has_mark =
+        about_file(path, [&] { return File(path, O_RDONLY).read_at(0, 3); }) == kByteOrderMark;
     earlier_.open(path, std::ios::binary);
-    if (!earlier_) throw std::runtime_error("cannot resume: " + name_ + " cannot be read");
+    if (!earlier_.ignore(has_mark ? 3 : 0)) {
+      throw std::runtime_error("cannot resume: " + name_ + " cannot be read");
+    }
   } else if (!is_stream_) {
-    write_provenance(name_ + ".run.json", provenance);
+    provenance_.write();
   }
-  if (!format_.heading().empty() && !next_earlier_record()) append(format_.heading());
+  if (!format_.heading().empty()) begin_table();
+}
+
+void ResultFile::begin_table() {
+  const std::optional<std::string> heading = next_earlier_record();
+  if (!heading && format_.heading().starts_with(tail_)) {
+    cut_to(size_ - std::exchange(tail_, {}).size());
+    append(format_.heading());
+  } else if (!format_.adopt_heading(heading.value_or(tail_))) {
+    const std::string& own = format_.heading();
+    refuse("is not the header " + own.substr(0, own.size() - 1) + " in UTF-8");
+  } else if (!heading) {
+    tail_.clear();
+    append("\n");
+  }
 }
 
 std::optional<std::string> ResultFile::next_earlier_record() {
   if (put_back_) return std::exchange(put_back_, std::nullopt);
-  if (!earlier_.is_open()) return std::nullopt;
-  std::string text;
-  for (std::string line; std::getline(earlier_, line) && !earlier_.eof();) {
-    text.append(line) += '\n';
-    if (format_.is_whole(text)) {
-      size_ += text.size();
-      return text;
-    }
+  // An empty line is the answer for a blank image, and anywhere else an editor's.
+  const bool may_be_empty = format_.style() == RecordStyle::kAnswer && lines_read_ == 0;
+  while (std::optional<std::string> text = read_record()) {
+    if (format_.has_stray_quote(*text)) refuse("has a stray quote (\")");
+    if (may_be_empty || !is_blank(*text)) return text;
   }
-  if (earlier_.bad()) throw std::runtime_error("cannot resume: " + name_ + " cannot be read");
-  earlier_.close();
-  // What is left is the part of a record that was being written.
-  std::filesystem::resize_file(name_, size_);
   return std::nullopt;
 }
 
-bool ResultFile::already_has(const std::string& path, int page) {
+// Up to the next LF, CRLF or CR outside quotes. What has no such end becomes the tail.
+std::optional<std::string> ResultFile::read_record() {
+  if (!earlier_.is_open()) return std::nullopt;
+  line_ = lines_read_ + 1;
+  std::string text;
+  CsvRow row;
+  for (char c = 0; earlier_.get(c); text += c) {
+    const bool is_break = c == '\n' || (c == '\r' && earlier_.peek() != '\n');
+    if (is_break) ++lines_read_;
+    if (is_break && !row.in_quotes()) {
+      const bool is_pair = text.ends_with('\r');
+      if (line_ending_.empty()) line_ending_ = is_pair ? "\r\n" : std::string(1, c);
+      return text.substr(0, text.size() - (is_pair ? 1 : 0));
+    }
+    if (format_.style() == RecordStyle::kCsv) row.add(c);
+  }
+  if (earlier_.bad()) throw std::runtime_error("cannot resume: " + name_ + " cannot be read");
+  earlier_.close();
+  tail_ = std::move(text);
+  // A power cut can leave zeros where the last bytes should be.
+  if (const std::size_t zeros = tail_.size() - (tail_.find_last_not_of('\0') + 1);
+      zeros > 0 && tail_.find('\0') == tail_.size() - zeros) {
+    tail_.resize(tail_.size() - zeros);
+    cut_to(size_ - zeros);
+  }
+  return std::nullopt;
+}
+
+bool ResultFile::already_has(const std::string& path, int page, std::size_t input) {
   if (!failed_whole_.empty()) {
-    if (path == failed_whole_ ? page > 1 : is_inside(path, failed_whole_)) return true;
+    const bool is_later_page = page > 1 && input == failed_input_;
+    if (path == failed_whole_ ? is_later_page : is_inside(path, failed_whole_)) return true;
     failed_whole_.clear();
   }
   const std::optional<std::string> text = next_earlier_record();
   if (!text) return false;
+  failed_input_ = input;
   if (page == 0 && format_.is_about(*text, path, 1)) {
     take_pages(*text, path);
   } else if (format_.is_about(*text, path, page)) {
     if (format_.is_error(*text, path, page)) ++earlier_errors_;
   } else if (!take_failed_whole(*text, path)) {
-    throw std::runtime_error("cannot resume: the input has changed, and the next record in " +
-                             name_ + " is not about " + path);
+    refuse("is not about " + row_name(path, page) + ": the input has changed, or that line has");
   }
   return true;
 }
@@ -145,10 +171,42 @@ void ResultFile::take_pages(std::string text, const std::string& path) {
 }
 
 void ResultFile::write(const Record& record) {
-  append(format_.text(record));
+  std::string text = format_.text(record);
+  if (!tail_.empty() && keeps_tail(record, text)) return;
+  append(std::move(text));
+  if (!record.error.empty()) ++new_errors_;
 }
 
-void ResultFile::append(std::string_view text) {
+// The tail is the start of this page's record, or a record that a user saved with no line ending.
+bool ResultFile::keeps_tail(const Record& record, std::string_view fresh) {
+  const std::string tail = std::exchange(tail_, {});
+  if (is_blank(tail) || format_.is_cut_short(tail, fresh)) {
+    if (!is_blank(tail) && fresh != tail + '\n') mended_line_ = line_;
+    cut_to(size_ - tail.size());
+    return false;
+  }
+  // A plain line does not show where it ends, and another release may well answer otherwise.
+  const bool is_plain =
+      format_.style() != RecordStyle::kJson && format_.style() != RecordStyle::kCsv;
+  if (format_.has_stray_quote(tail)) refuse("has a stray quote (\")");
+  if (!format_.is_about(tail, record.path, record.page) || !format_.is_whole(tail) ||
+      (is_plain && is_other_release_)) {
+    refuse("has no line ending, and is not the start of the next record: end it or remove it");
+  }
+  if (format_.is_error(tail, record.path, record.page)) ++new_errors_;
+  append("\n");
+  return true;
+}
+
+void ResultFile::cut_to(std::uint64_t size) {
+  if (size != size_) std::filesystem::resize_file(name_, size);
+  size_ = size;
+}
+
+// `text` is empty, or ends with LF.
+void ResultFile::append(std::string text) {
+  if (std::exchange(is_other_release_, false)) provenance_.note_resumption();
+  if (!text.empty() && !line_ending_.empty()) text.replace(text.size() - 1, 1, line_ending_);
   try {
     about_file(name_, [&] { file_.write(text); });
   } catch (...) {
@@ -161,11 +219,16 @@ void ResultFile::append(std::string_view text) {
 }
 
 void ResultFile::finish() {
-  if (next_earlier_record()) {
+  if (next_earlier_record() || !is_blank(tail_)) {
     throw std::runtime_error("cannot resume: " + name_ +
                              " has more records than the input has pages");
   }
   if (!is_stream_) about_file(name_, [&] { file_.sync(); });
+}
+
+void ResultFile::refuse(const std::string& fault) const {
+  throw std::runtime_error("cannot resume: line " + std::to_string(line_) + " of " + name_ + " " +
+                           fault);
 }
 
 }  // namespace recto

@@ -82,25 +82,36 @@ void fuzz_table(std::string_view text) {
 // The input is a digit for the style, then what an earlier run left in its result file, then
 // perhaps a zero byte and what it left as provenance.
 void fuzz_resume(std::string_view input) {
-  if (input.empty()) return;
+  if (input.size() < 2 || input[1] == '\0') return;
   const auto style = static_cast<RecordStyle>(input[0] & 3);
   const std::size_t end = std::min(input.find('\0', 1), input.size());
   const std::string_view earlier = input.substr(1, end - 1);
   std::ofstream("results") << earlier;
   std::ofstream("results.run.json")
-      << (end < input.size() ? input.substr(end + 1) : R"(  "m": "1")");
+      << (end < input.size() ? input.substr(end + 1) : "\"version\": \"0.3.0\"\n\"m\": \"1\"");
 
-  Record record{{}, 0, {{"label", std::string("U")}}, {}};
-  ResultFile results("results", RecordFormat(style, record.fields), {{"m", "1"}}, true);
-  for (const auto& [path, page] :
-       {std::pair{"a.png", 0}, {"b.tif", 1}, {"b.tif", 2}, {"c/d.png", 0}, {"c/\"\n\xff", 0}}) {
-    record.path = path;
-    record.page = page;
-    if (!results.already_has(path, page)) results.write(record);
+  // No whole line is ever lost, whether the run is refused or not. In CSV, only the last record's
+  // path may have several, and so be half written.
+  std::string_view lines = earlier.substr(0, earlier.find_last_of("\r\n") + 1);
+  if (style == RecordStyle::kCsv) lines = lines.substr(0, lines.rfind(R"("c/"")"));
+  const auto check_lines = [&] {
+    if (!read_file("results").starts_with(lines)) std::abort();
+  };
+  try {
+    Record record{{}, 0, {{"label", std::string("U")}}, {}};
+    ResultFile results("results", RecordFormat(style, record.fields),
+                       {{"version", "1"}, {"m", "1"}}, true);
+    for (const auto& [path, page] :
+         {std::pair{"a.png", 0}, {"b.tif", 1}, {"b.tif", 2}, {"c/d.png", 0}, {"c/\"\n\xff", 0}}) {
+      record.path = path;
+      record.page = page;
+      if (!results.already_has(path, page)) results.write(record);
+    }
+    results.finish();
+  } catch (const std::runtime_error&) {
+    return check_lines();
   }
-  // No whole line is ever lost, except in CSV, where a record may have several.
-  const std::string_view lines = earlier.substr(0, earlier.rfind('\n') + 1);
-  if (style != RecordStyle::kCsv && !read_file("results").starts_with(lines)) std::abort();
+  check_lines();
 }
 
 // A few bytes may well describe a blank page of 400 megapixels, which is slow but right. Such a

@@ -28,13 +28,15 @@ printf '\100\0\0\0\0\0\0\0%-64s' '{"a":{"dtype":"F32","shape":[1],"data_offsets"
 touch scans/a.png scans/b.tif scans/c
 printf 'file;label\r\n"a ""b"".png";U\nc\\d.pdf#page=3;C\nb;simple\n' > table/semicolons
 printf 'path,page,label,confidence\n'"'"'=a.png,,U,0.9\nb.tif,2.0,C,0.5\n' > table/records
+printf ',book,label,page,file,error\n0,",U,2,b.tif,\n1,",C,,a.png,"\nclass,image\nU,c\n' > table/named
 printf '\357\273\277Title\n\na.png\t\\frac{a}{b}, "c"\nc\tx^2\n' > table/formulas
 printf 'a.png|U\n\360\237\223\226.png|C\n' | iconv -f UTF-8 -t UTF-16 > table/utf-16
 
 printf '1a.png\tU\nb.tif#page=1\terror: cut\nb.tif#page=2\tU\nc/d.p' > resume/plain
 printf '2{"path":"a.png","page":1,"label":"U"}\n{"path":"b.tif","error":"cut"}\n' > resume/json
-printf '{"path":"c","error":"denied"}\n\0{\n  "m": "1"\n}\n' >> resume/json
-printf '3path,page,label,error\na.png,,"U\n",\nb.tif,1,,cut\nb.tif,2,U,\nc/,,,denied\n' > resume/csv
+printf '{"path":"c","error":"denied"}\n\0{\n  "version": "1",\n  "m": "1"\n}\n' >> resume/json
+printf '3path,page,label,error\na.png,,"U",\nb.tif,1,,"cut\n"\nb.tif,2,U,\nc/,,,denied\n' > resume/csv
+printf '3\357\273\277path,page,note,label,error\ra.png,,,C,\r\r\nb.tif,1.0,x,Y,' > resume/edited
 
 for fuzzer in "$@"; do
   echo "== $fuzzer"

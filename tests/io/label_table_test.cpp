@@ -115,5 +115,67 @@ TEST_CASE("an unfinished table gives its labelled rows") {
   CHECK(read("a.png\t\n", LabelKind::kClassOrBlank).empty());
 }
 
+TEST_CASE("ditto marks in notes hide no row") {
+  const std::string text =
+      GENERATE("a.png,U,\"\nb.png,C,\nc.png,Y,\"\n", "a.png\tU\t\"\nb.png\tC\t\"\nc.png\tY\t\"",
+               "a.png;U; \" ;x\nb.png;C\nc.png;Y;torn 5\"\n",
+               "book,file,label,note\n\",a.png,U,\"\n\",b.png,C,\n\",c.png,Y,\"\n",
+               "file,book,shelf,label\na.png,\",\",U\nb.png,\",\",C\nc.png,1,2,Y\n");
+  INFO(text);
+  CHECK(read(text) == Cells{"a.png", "U", "b.png", "C", "c.png", "Y"});
+  CHECK_THROWS_WITH(read("a.png,U,\"torn\nb.png,C,\nc.png,Y,by 5\"\n"), mentions("row 1: a quote"));
+  CHECK_THROWS_WITH(read("a.png,U\nb.png,\"\nc.png,\"\n"), mentions("row 2: the class is a ditto"));
+}
+
+TEST_CASE("a header's names are obeyed in any order") {
+  const std::string text = GENERATE(
+      "file,book,label\na.png,Zohar,U\nb.png,Zohar,C\n", "Class;File name\nU;a.png\nC;b.png\n",
+      "My pages\nbook\tlabel\timage\nZohar\tU\ta.png\n\tC\tb.png\n",
+      ",file,label\n0,a.png,U\n1,b.png,C\n", ",label\na.png,U\nb.png,C\n",
+      "id,Datei,label\n1,a.png,U\n2,b.png,C\n", "file,label,class\na.png,U,1\nb.png,C,2\n",
+      "file|book|label\n---|---|---\na.png|Zohar|U\nlabel|file\nC|b.png\n",
+      "file,label\n,a.png,U\nb.png,C\n", "a.png,U\nbook,file,label\nZohar,b.png,C\n",
+      "file,script,notes\na.png,U,torn\nb.png,C,\n");
+  INFO(text);
+  CHECK(read(text) == Cells{"a.png", "U", "b.png", "C"});
+  CHECK(read("latex,class,path\n\"x , y\",sum,a.png\n", LabelKind::kFormula) ==
+        Cells{"a.png", "x , y"});
+
+  const test::TemporaryFolder folder;
+  write_file(folder / "t", "label,page,file\nU,3,a.pdf\n");
+  CHECK(read_label_table(folder / "t", LabelKind::kClass).at(0).page == 3);
+}
+
+TEST_CASE("a column of labels that is in doubt is not guessed") {
+  for (const char* text :
+       {"Datei,Buch,Klasse\na.png,Zohar,map\n", "a.png,Zohar,Y\n", "file,guess,right\na.png,Y,Y\n",
+        "file,class,label\na.png,U,C\n", "file,label,label\na.png,U,C\n"}) {
+    INFO(text);
+    CHECK_THROWS_WITH(read(text), mentions("row 1: ") && mentions(" be the label"));
+  }
+  CHECK(read("Datei,Klasse,Buch\na.png,Y,Zohar\n") == Cells{"a.png", "Y"});
+}
+
+TEST_CASE("a row that cannot be what it seems is refused") {
+  const std::vector<std::pair<std::string, std::string>> classes{
+      {"file,book,label\na.png,Zohar, vol 2,U\n", "row 2: the number of columns"},
+      {"file,book,label,note\na.png,Zohar,U,\nb.png,Zohar, 2,U,\n", "row 3: the number of columns"},
+      {"file,label\n1,a.png,U\n", "row 2: a.png is a file's name"},
+      {"Y,a.png\nb.png,U\n", "row 1: a.png is a file's name"},
+      {"book,file,label\nZohar,a.png,U\nZohar,,C\n", "row 3: the file's name is missing"},
+      {"a.pdf#page=2-4,U\n", "row 1: a.pdf#page=2-4: a row names one page"},
+      {"file,page,label\na.pdf#page=2,3,U\n", "row 2: a.pdf#page=2 is not page 3"},
+      {"a.png\terror: cut short\n", "row 1: a.png has an error"}};
+  for (const auto& [text, cause] : classes) CHECK_THROWS_WITH(read(text), mentions(cause));
+  const std::vector<std::pair<std::string, std::string>> formulas{
+      {"file,latex\na.png,x , y\n", "row 2: the number of columns"},
+      {"file,latex,note\na.png,f(x,y)\n", "row 2: the number of columns"},
+      {"a.png,f(x,y)\n", "row 1: the number of columns"},
+      {"path,page,latex,error\na.png,,,cut short\n", "row 2: a.png has an error"}};
+  for (const auto& [text, cause] : formulas) {
+    CHECK_THROWS_WITH(read(text, LabelKind::kFormula), mentions(cause));
+  }
+}
+
 }  // namespace
 }  // namespace recto

@@ -61,7 +61,9 @@ int write_records(const Engine& engine, const InputOptions& input, const OutputO
 
   const auto next_undone = [&] {
     std::optional<Page> page = all.next();
-    while (page && results.already_has(page->path, page->number)) page = all.next();
+    while (page && results.already_has(page->path, page->number, page->file_index)) {
+      page = all.next();
+    }
     return page;
   };
   const auto write = [&](const Record& record) {
@@ -81,14 +83,17 @@ int write_records(const Engine& engine, const InputOptions& input, const OutputO
     complain_of_page(page, cause);
   };
 
-  const int failures =
-      engine.for_each_page({next_undone, all.count_files}, {job.decoding, read, fail});
+  engine.for_each_page({next_undone, all.count_files}, {job.decoding, read, fail});
   results.finish();
+  if (results.mended_line() > 0) {
+    complain("line " + std::to_string(results.mended_line()) + " of " + output.file +
+             " was half written, and has been written again");
+  }
   if (results.earlier_errors() > 0) {
     complain("error records of the earlier run, which were not tried again: " +
              std::to_string(results.earlier_errors()));
   }
-  return failures + results.earlier_errors() > 0 ? kSomeFailed : kAllRead;
+  return results.new_errors() + results.earlier_errors() > 0 ? kSomeFailed : kAllRead;
 }
 
 }  // namespace recto::cli
