@@ -61,12 +61,12 @@ Array read_npy(const std::filesystem::path& path) {
   return about_file(path, [&] { return decode(file.bytes()); });
 }
 
-void write_npy(const std::filesystem::path& path, const Array& array) {
-  write_file(path, encode<float>("<f4", array.shape, array.values));
+std::string encode_npy(const Array& array) {
+  return encode<float>("<f4", array.shape, array.values);
 }
 
-void write_npy(const std::filesystem::path& path, std::span<const std::int32_t> values) {
-  write_file(path, encode("<i4", {static_cast<int>(values.size())}, values));
+std::string encode_npy(std::span<const std::int32_t> values) {
+  return encode("<i4", {static_cast<int>(values.size())}, values);
 }
 
 }  // namespace recto

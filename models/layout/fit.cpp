@@ -122,6 +122,9 @@ FitResult LayoutFit::run(const std::function<void(const PagePreparation&)>& anno
     announce(view->preparation);
     add({true, view->preparation, fit_all_layers(head, *view)});
   }
+  if (result.before && result.before->accuracy > best) {
+    add({false, views_.front().preparation, {{}, *result.before, 0}});
+  }
   return result;
 }
 
@@ -132,8 +135,8 @@ Fitted LayoutFit::fit_all_layers(const LinearHead& head, const View& view) const
   return fit_network(architecture, with_tensors(model_, head.tensors()), plan_, input, machine_);
 }
 
-void write_fitted_model(const std::filesystem::path& path, const ModelFile& model,
-                        const FitPlan& plan, const FitAttempt& attempt) {
+std::string encode_fitted_model(const ModelFile& model, const FitPlan& plan,
+                                const FitAttempt& attempt) {
   nlohmann::json header = model.header();
   header["labels"] = plan.labels;
   header["preparation"]["method"] = attempt.preparation.method_name();
@@ -142,10 +145,10 @@ void write_fitted_model(const std::filesystem::path& path, const ModelFile& mode
   header["card"]["fits"].push_back(
       {{"from_checksum", model.checksum()},
        {"pages", plan.rows.size()},
-       {"layers", attempt.all_layers ? "all" : "head"},
+       {"layers", attempt.layers_name()},
        {"cross_validated_accuracy", attempt.fitted.cross_validated.accuracy}});
-  write_model_file(path, header, with_tensors(model, attempt.fitted.tensors),
-                   storage_for(model, attempt));
+  return encode_model_file(header, with_tensors(model, attempt.fitted.tensors),
+                           storage_for(model, attempt));
 }
 
 }  // namespace recto

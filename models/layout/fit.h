@@ -1,7 +1,7 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
+#include <string>
 
 #include "recto/io/decode.h"
 #include "recto/models/layout/head_fit.h"
@@ -17,6 +17,11 @@ struct FitAttempt {
   bool all_layers = false;
   PagePreparation preparation;
   Fitted fitted;
+
+  bool changes_nothing() const { return fitted.tensors.empty(); }
+  const char* layers_name() const {
+    return all_layers ? "all" : changes_nothing() ? "none" : "head";
+  }
 };
 
 struct FitResult {
@@ -26,7 +31,8 @@ struct FitResult {
 };
 
 // Adapts a layout model to the pages of a plan. It tries the cheap ways first and stops at one
-// that is right on nearly all pages.
+// that is right on nearly all pages. If all do worse than the model as it is, a last attempt
+// changes nothing.
 class LayoutFit {
  public:
   // The model must be one that a LayoutClassifier takes. The backend must outlive this object.
@@ -59,8 +65,8 @@ class LayoutFit {
   std::vector<View> views_;  // the model's own comes first
 };
 
-// Writes `model` as the attempt changes it, with the plan's classes and a note in its card.
-void write_fitted_model(const std::filesystem::path& path, const ModelFile& model,
-                        const FitPlan& plan, const FitAttempt& attempt);
+// The file of `model` as the attempt changes it, with the plan's classes and a note in its card.
+std::string encode_fitted_model(const ModelFile& model, const FitPlan& plan,
+                                const FitAttempt& attempt);
 
 }  // namespace recto

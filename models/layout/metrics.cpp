@@ -30,17 +30,17 @@ LayoutScores score_layouts(std::span<const LayoutOutcome> outcomes, int class_co
   scores.accuracy = accuracy_of(outcomes);
   scores.confident_half_accuracy = confident_half_accuracy(outcomes);
   scores.confusion.assign(class_count, std::vector<int>(class_count));
-  for (const LayoutOutcome& page : outcomes) ++scores.confusion.at(page.truth).at(page.predicted);
+  for (const LayoutOutcome& page : outcomes) {
+    if (page.predicted != LayoutOutcome::kUnread)
+      ++scores.confusion.at(page.truth).at(page.predicted);
+  }
 
   double f1_sum = 0;
   int classes_seen = 0;
   for (int label = 0; label < class_count; ++label) {
-    int pages = 0;
+    const auto pages = static_cast<int>(std::ranges::count(outcomes, label, &LayoutOutcome::truth));
     int called = 0;
-    for (int other = 0; other < class_count; ++other) {
-      pages += scores.confusion[label][other];
-      called += scores.confusion[other][label];
-    }
+    for (const std::vector<int>& row : scores.confusion) called += row[label];
     const double right = scores.confusion[label][label];
     scores.classes.push_back({.pages = pages,
                               .precision = ratio(right, called),

@@ -8,6 +8,8 @@ namespace recto {
 
 // One page's true class and the model's answer, as indices into the model's labels.
 struct LayoutOutcome {
+  static constexpr int kUnread = -1;  // as the answer: it is wrong, and in no column of the matrix
+
   int truth = 0;
   int predicted = 0;
   float confidence = 0;

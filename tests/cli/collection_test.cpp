@@ -103,5 +103,28 @@ TEST_CASE("suggest offers a page whose label is blank, and names a row that has 
   CHECK_THAT(outcome.err, mentions("row 1: book/L.jgp"));
 }
 
+TEST_CASE("fit keeps the model's weights if every fit does worse") {
+  const Shell shell;
+  write_file(shell / "labels.tsv", "book/C.jpg\tC\ntwin.jpg\tO\nbook/L.jpg\tL\nbook/U.jpg\tU\n");
+  const Outcome outcome = shell.run(std::string(kCopySamples) +
+                                    "cp book/C.jpg twin.jpg; recto fit labels.tsv -o m --json");
+  CHECK_THAT(outcome.err, mentions("m has that model's weights"));
+  const json report = json::parse(outcome.out);
+  CHECK(report.at("layers") == "none");
+  CHECK(report.at("also_tried").at(0).at("cross_validated_accuracy") <
+        report.at("accuracy_before"));
+  CHECK(shell.output_of("recto layout book --json --model m") ==
+        shell.output_of("recto layout book --json"));
+}
+
+TEST_CASE("fit learns the column that the header calls the label") {
+  const Shell shell;
+  write_file(shell / "t.csv",
+             "file,book,label\nbook/C.jpg,a,C\nbook/L.jpg,a,L\nbook/O.jpg,b,O\nbook/U.jpg,b,U\n");
+  const std::string report =
+      shell.output_of(std::string(kCopySamples) + "recto fit t.csv -o m --json");
+  CHECK(json::parse(report).at("pages_by_class").at("O") == 1);
+}
+
 }  // namespace
 }  // namespace recto::test

@@ -92,7 +92,8 @@ TEST_CASE("eval layout counts right, wrong and unreadable rows") {
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.err, mentions("l.csv, row 4: lost.png: No such file"));
   const json report = json::parse(outcome.out);
-  CHECK(report.at("accuracy") == 0.5);
+  CHECK(report.at("accuracy") == 1.0 / 3);
+  CHECK(report.at("pages") == 3);
   CHECK(report.at("unread") == 1);
   CHECK(report.at("classes").at(label).at("precision") == 0.5);
   CHECK_THAT(shell.run("echo 'a.img,Z' > l.csv; recto eval layout l.csv").err,

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "cli/program.h"
 #include "recto/io/decode.h"
 #include "recto/io/file.h"
@@ -124,6 +126,70 @@ TEST_CASE("an input with no image is an error, but an empty shard is not") {
   CHECK_THAT(outcome.err, mentions("no images were found"));
   CHECK_FALSE(std::filesystem::exists(shell / "out"));
   CHECK(shell.output_of("recto layout data/images/grey.png --shard 1/2").empty());
+}
+
+TEST_CASE("corrected labels outlive a resume") {
+  const Shell shell;
+  const std::string job = "recto layout samples/pages --csv -o out --resume";
+  const std::string save = GENERATE("tr '\\n' '\\r'", "sed 's/$/\\r/'", "head -c -1");
+  shell.output_of(job + "; sed -E 's/,,(L|simple),/,,Y,/' out | " + save +
+                  " > saved; cp saved out");
+  shell.output_of(job);
+  const std::string saved = read_file(shell / "saved");
+  CHECK(read_file(shell / "out") == saved + (saved.ends_with(',') ? "\n" : ""));
+}
+
+TEST_CASE("results of release 0.3.0 resume under the same weights") {
+  const Shell shell;
+  const std::string earlier =
+      "path,page,latex,tokens,confidence,error\n"
+      "a.png,,\\mu,\\mu,0.98452514,\n"
+      "lost.png,,,,,No such file or directory\n";
+  write_file(shell / "out", earlier);
+  write_file(shell / "settings", R"({
+  "version": "0.3.0",
+  "build": "BUILD",
+  "command": "formula",
+  "model_checksum": "694de8dafc38245e",
+  "precision": "int8",
+  "device": "cpu",
+  "format": "csv",
+  "shard": "0/1",
+  "raw": "false",
+  "beam": "5",
+  "max_tokens": "1024",
+  "readings": "3"
+}
+)");
+  const Outcome outcome = shell.run(R"sh(
+      cp samples/formulas/symbol.png a.png; recto formula a.png -o now
+      sed -e "s/.*\"build\".*/$(grep '"build"' now.run.json)/" \
+          -e "s/.*_checksum.*/$(grep _checksum now.run.json)/" settings > out.run.json
+      recto formula a.png lost.png a.png --csv -o out --resume)sh");
+  INFO(outcome.err);
+  CHECK(outcome.status == 1);
+  const std::string whole = read_file(shell / "out");
+  REQUIRE(whole.starts_with(earlier + "a.png,,\\lambda,\\lambda,"));
+  CHECK(std::ranges::count(whole, ',') == 4 * 5);
+}
+
+TEST_CASE("a lack of descriptors stops the job with no error record, and a resume reads on") {
+  const Shell shell;
+  shell.output_of("mkdir in; for i in $(seq 40); do cp data/images/grey.png in/$i.png; done");
+  const std::string job = "recto layout in --json --threads 1 ";
+  const Outcome stopped = shell.run("ulimit -n 24; " + job + "--batch 40 -o out");
+  CHECK(stopped.status == 2);
+  CHECK_THAT(stopped.err, mentions(".png: Too many open files"));
+  CHECK_THAT(read_file(shell / "out"), mentions("in/10.png") && !mentions("error"));
+  shell.output_of(job + "-o out --resume");
+  CHECK(read_file(shell / "out") == shell.output_of(job));
+}
+
+TEST_CASE("a limit on file size is not the page's fault") {
+  const Outcome outcome =
+      Shell().run("ulimit -f 2; cat samples/pages/C.jpg | recto layout - --json");
+  CHECK((outcome.status == 2 && outcome.out.empty()));
+  CHECK_THAT(outcome.err, mentions("File too large"));
 }
 
 }  // namespace

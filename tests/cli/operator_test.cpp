@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/program.h"
+#include "recto/io/file.h"
 
 namespace recto::test {
 namespace {
@@ -58,6 +59,40 @@ TEST_CASE("threads that have no work sleep") {
       done
       [ $(ls /proc/$!/task | wc -l) -gt 1 ] && echo $states
       cat $image >&3; exec 3>&-; wait $!)") == "S\n");
+}
+
+TEST_CASE("OpenMP's binding does not tie the workers to one core") {
+  // The job's output is a full pipe, so that its threads stay to be looked at.
+  const std::string setting = GENERATE("OMP_PROC_BIND=true", "OMP_PLACES=cores");
+  const Shell shell;
+  const std::string allowed = "grep -h Cpus_allowed_list /proc/";
+  CHECK(shell.output_of(R"(
+      mkfifo pipe; exec 3<> pipe
+      dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2> /dev/null
+      )" + setting + R"( recto layout samples/pages/[CL].jpg --threads 4 > pipe &
+      for try in $(seq 3000); do
+        states=$(cut -d ' ' -f 3 /proc/$!/task/*/stat 2> /dev/null | tr -d '\n')
+        case $states in *[!S]*) ;; SS*) break ;; esac
+        sleep 0.1
+      done
+      )" + allowed + "$!/task/*/status 2> /dev/null | sort -u; kill $!") ==
+        shell.output_of(allowed + "self/status"));
+}
+
+TEST_CASE("the recipe for GNU Parallel succeeds only if every shard is whole") {
+  const Shell shell;
+  if (shell.run("command -v parallel").status != 0) {
+    WARN("skipped: GNU Parallel is not installed");
+    return;
+  }
+  const std::string page = read_file(source_path("docs/archives.md"));
+  const std::size_t start = page.find("seq 0 3 | parallel");
+  const std::string recipe =
+      "export PARALLEL_HOME=.; " + page.substr(start, page.find("```", start) - start);
+  shell.output_of("ls samples/pages/*.jpg > files.txt; echo in the way > part1.jsonl");
+  CHECK(shell.run(recipe).status == 2);
+  CHECK(shell.run("rm part1.jsonl; echo lost.png >> files.txt; " + recipe).status == 0);
+  CHECK(shell.output_of("cat part*.jsonl | wc -l") == "7\n");
 }
 
 }  // namespace

@@ -113,9 +113,8 @@ TEST_CASE("Cross-validation does not credit a head for noise that it has learnt 
   for (int i = 0; i < 20; ++i) CHECK(likeliest(head_of(result).logits(pages[i].upright)) == i % 2);
   CHECK(result.cross_validated.accuracy < 0.8);
 
-  const TemporaryFolder folder;
-  write_fitted_model(folder / "fitted.recto", model, plan, {false, {}, result});
-  const ModelFile fitted = ModelFile::open(folder / "fitted.recto");
+  const ModelFile fitted =
+      ModelFile::from_bytes(encode_fitted_model(model, plan, {false, {}, result}));
   CHECK(fitted.header().at("labels").get<std::vector<std::string>>() == plan.labels);
   CHECK_FALSE(fitted.header().contains(kMirrorAverageKey));
   CHECK(fitted.floats("head.fc.weight", {2, kFeatures}) == head_of(result).weight.values);

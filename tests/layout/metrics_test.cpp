@@ -24,4 +24,11 @@ TEST_CASE("No pages score zero rather than NaN") {
   CHECK((scores.accuracy == 0 && scores.macro_f1 == 0 && scores.confident_half_accuracy == 0));
 }
 
+TEST_CASE("A page that was not read is wrong in every score") {
+  const std::vector<LayoutOutcome> outcomes{{0, 0, 0.9F}, {0, LayoutOutcome::kUnread, 0}};
+  const LayoutScores scores = score_layouts(outcomes, 2);
+  CHECK((scores.pages == 2 && scores.accuracy == 0.5 && scores.classes[0].recall == 0.5));
+  CHECK(scores.confusion[0] == std::vector{1, 0});
+}
+
 }  // namespace recto::test

@@ -132,9 +132,8 @@ TEST_CASE_METHOD(Fitter, "Classes that the model's preparation hides are learnt 
   CHECK(result.attempts[0].fitted.cross_validated.accuracy == 0.5);
   REQUIRE(result.best == 1);
 
-  const TemporaryFolder folder;
-  write_fitted_model(folder / "fitted.recto", model, plan, result.attempts[1]);
-  const LayoutClassifier classifier(*backend, ModelFile::open(folder / "fitted.recto"));
+  const LayoutClassifier classifier(
+      *backend, ModelFile::from_bytes(encode_fitted_model(model, plan, result.attempts[1])));
   CHECK_FALSE(classifier.decode_options().grey);
   CHECK(classifier.classify(context, tinted(22)).label == "even");
   CHECK(classifier.classify(context, tinted(23)).label == "odd");

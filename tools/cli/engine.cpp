@@ -35,8 +35,7 @@ void complain(const std::string& message) {
 }
 
 void complain_of_page(const Page& page, const std::string& cause) {
-  complain(page.path + (page.number > 0 ? ", page " + std::to_string(page.number) : "") + ": " +
-           cause);
+  complain(page_location(page) + ": " + cause);
 }
 
 void complain_of_row(const std::string& table, const LabelRow& row, const std::string& cause) {
@@ -46,13 +45,6 @@ void complain_of_row(const std::string& table, const LabelRow& row, const std::s
 void refuse_to_replace(const std::string& path, bool force) {
   if (!force && std::filesystem::exists(path)) {
     throw std::runtime_error(path + " exists: add --force to replace it");
-  }
-}
-
-void require_folder_of(const std::string& path) {
-  const auto folder = std::filesystem::absolute(path).parent_path();
-  if (!std::filesystem::is_directory(folder)) {
-    throw std::runtime_error(path + ": there is no folder " + folder.string());
   }
 }
 

@@ -19,8 +19,6 @@ void complain_of_row(const std::string& table, const LabelRow& row, const std::s
 
 // Throws if `path` exists, unless the user gave --force.
 void refuse_to_replace(const std::string& path, bool force);
-// For a file that is written only after long work.
-void require_folder_of(const std::string& path);
 
 // A Runner as the commands use it: with the shipped model by default, and a progress bar.
 class Engine : public Runner {

@@ -114,17 +114,21 @@ int evaluate_layouts(const EvalCommand& command, const Engine& engine) {
       [&](Context& context, const Image& page) { return classifier.classify(context, page, raw); });
 
   std::vector<LayoutOutcome> outcomes;
+  int unread = 0;
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (!results[i]) continue;
-    outcomes.push_back(
-        {truths[i], *find_class(classes, results[i]->label), results[i]->confidence});
+    if (const std::optional<LayoutResult>& result = results[i]) {
+      outcomes.push_back({truths[i], *find_class(classes, result->label), result->confidence});
+    } else {
+      outcomes.push_back({truths[i], LayoutOutcome::kUnread, 0});
+      ++unread;
+    }
   }
   const LayoutScores scores = score_layouts(outcomes, static_cast<int>(classes.size()));
   Report report{{"pages", scores.pages},
                 {"accuracy", scores.accuracy},
                 {"macro_f1", scores.macro_f1},
                 {"confident_half_accuracy", scores.confident_half_accuracy},
-                {"unread", rows.size() - outcomes.size()}};
+                {"unread", unread}};
   for (std::size_t i = 0; command.json && i < classes.size(); ++i) {
     const ClassScores& row = scores.classes[i];
     report["classes"][classes[i]] = {
@@ -133,7 +137,7 @@ int evaluate_layouts(const EvalCommand& command, const Engine& engine) {
   }
   print_report(report, command.json);
   if (!command.json) print_classes(classes, scores);
-  return outcomes.size() < rows.size() ? kSomeFailed : kAllRead;
+  return unread > 0 ? kSomeFailed : kAllRead;
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ void add_pages(const Engine& engine, const std::string& table, LayoutFit& fit) {
 
 Report report_of(const FitAttempt& attempt) {
   const Fitted& fitted = attempt.fitted;
-  return {{"layers", attempt.all_layers ? "all" : "head"},
+  return {{"layers", attempt.layers_name()},
           {"preparation", attempt.preparation.method_name()},
           {"cross_validated_accuracy", fitted.cross_validated.accuracy},
           {"cross_validated_macro_f1", fitted.cross_validated.macro_f1},
@@ -54,8 +54,7 @@ Report report_of(const FitPlan& plan, const FitResult& result) {
 }  // namespace
 
 int run(const FitCommand& command) {
-  refuse_to_replace(command.output, command.force);
-  require_folder_of(command.output);
+  const OutputFile output(command.output, command.force);
   const Engine engine(command.engine, "layout");
   engine.load<LayoutClassifier>();  // only to name the file if it is not a sound model
   const FitPlan plan = plan_fit(command.table, ModelClasses::read(Field(engine.file().header())),
@@ -68,10 +67,11 @@ int run(const FitCommand& command) {
              "\" preparation, which can take minutes");
   });
   const FitAttempt& best = result.attempts[result.best];
-  write_fitted_model(command.output, engine.file(), plan, best);
+  output.write(encode_fitted_model(engine.file(), plan, best));
   print_report(report_of(plan, result), command.json);
-  if (result.before && best.fitted.cross_validated.accuracy < result.before->accuracy) {
-    complain("the fitted model did worse on these pages than the one it started from");
+  if (best.changes_nothing()) {
+    complain("every fit did worse on these pages than the model that it began with, so " +
+             command.output + " has that model's weights: check the labels, or add more");
   }
   return kAllRead;
 }

@@ -17,14 +17,12 @@ void check_options(const LayoutCommand& command) {
   if (output.resume) {
     throw std::runtime_error("--summary cannot go with --resume: it would miss the earlier pages");
   }
-  // The summary is written last, so what would stop that must be found first.
-  const std::filesystem::path summary =
-      std::filesystem::weakly_canonical(std::filesystem::absolute(command.summary));
-  if (std::filesystem::exists(summary) ||
-      summary == std::filesystem::weakly_canonical(std::filesystem::current_path() / output.file)) {
+  const auto real = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
+  };
+  if (real(command.summary) == real(output.file)) {
     throw std::runtime_error(command.summary + " is taken: give the summary another name");
   }
-  require_folder_of(command.summary);
 }
 
 void count(const Record& record, BookSummary& summary) {
@@ -49,6 +47,8 @@ Record::Fields layout_fields(const LayoutClassifier& classifier, const LayoutRes
 
 int run(const LayoutCommand& command) {
   check_options(command);
+  std::optional<OutputFile> summary_file;
+  if (!command.summary.empty()) summary_file.emplace(command.summary);
   const Engine engine(command.engine, "layout");
   const auto classifier = engine.load<LayoutClassifier>();
   const auto fields_of = [&](const LayoutResult& result) {
@@ -66,9 +66,9 @@ int run(const LayoutCommand& command) {
                   return fields_of(classifier.classify(context, page, command.raw));
                 }};
   BookSummary summary(classifier.labels());
-  if (!command.summary.empty()) job.observe = [&](const Record& record) { count(record, summary); };
+  if (summary_file) job.observe = [&](const Record& record) { count(record, summary); };
   const int status = write_records(engine, command.input, command.output, job);
-  if (!command.summary.empty()) write_file(command.summary, summary.csv());
+  if (summary_file) summary_file->write(summary.csv());
   return status;
 }
 

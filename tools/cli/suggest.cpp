@@ -60,7 +60,7 @@ int pick(const SuggestCommand& command, const Engine& engine, const LayoutClassi
 }
 
 // The browser saves the table wherever it likes, so the sheet names its pages by absolute paths.
-int write_sheet(const std::string& path, const Engine& engine, const LayoutClassifier& classifier,
+int write_sheet(const OutputFile& sheet, const Engine& engine, const LayoutClassifier& classifier,
                 const std::vector<Suggestion>& picked) {
   std::vector<LabelRow> rows(picked.size());
   std::ranges::transform(picked, rows.begin(), [](const Suggestion& each) {
@@ -68,28 +68,30 @@ int write_sheet(const std::string& path, const Engine& engine, const LayoutClass
     return LabelRow{
         .name = row_name(file, each.page), .path = file, .label = {}, .page = each.page};
   });
-  std::vector<SheetPage> pages;
+  std::vector<SheetPage> pages(rows.size());
   const auto read = [&](Context&, const Page& page, const Image& image) -> Delivery {
     const LayoutResult& result = picked[page.file_index].result;
     const SheetPage shown{rows[page.file_index].name, result.label, result.confidence,
                           sheet_picture(image)};
-    return [&pages, shown] { pages.push_back(shown); };
+    return [&pages, shown, row = page.file_index] { pages[row] = shown; };
   };
   const DecodeOptions decoding{.max_pixels = 4 * kSheetPictureSide * kSheetPictureSide};
   const int failures = engine.for_each_page(pages_of(rows), {decoding, read, complain_of_page});
+  std::erase_if(pages, [](const SheetPage& page) { return page.name.empty(); });
   if (pages.empty())
     throw std::runtime_error("no sheet was written: there is no page to put on it");
-  write_file(path, labelling_sheet(pages, classifier.labels()));
+  sheet.write(labelling_sheet(pages, classifier.labels()));
   return failures;
 }
 
 }  // namespace
 
 int run(const SuggestCommand& command) {
+  std::optional<OutputFile> sheet;
   if (!command.sheet.empty()) {
-    refuse_to_replace(command.sheet, command.force);
-    require_folder_of(command.sheet);
-    if (std::ranges::count(command.input.paths, "-") > 0) {
+    sheet.emplace(command.sheet, command.force);
+    const auto file_of = [](const std::string& name) { return named_file(name).path; };
+    if (std::ranges::count(command.input.paths, "-", file_of) > 0) {
       throw std::runtime_error("--sheet needs files that a table can name, not standard input");
     }
   }
@@ -111,7 +113,7 @@ int run(const SuggestCommand& command) {
   for (const auto& [path, page, result] : picked) {
     std::cout << format.text({path, page, layout_fields(classifier, result), {}});
   }
-  if (!command.sheet.empty()) failures += write_sheet(command.sheet, engine, classifier, picked);
+  if (sheet) failures += write_sheet(*sheet, engine, classifier, picked);
   return failures > 0 ? kSomeFailed : kAllRead;
 }
 

@@ -25,8 +25,14 @@ int run(const TraceCommand& command) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) throw std::system_error(error, command.folder);
-  for (const auto& [name, array] : trace.arrays) write_npy(folder / (name + ".npy"), array);
-  if (!trace.tokens.empty()) write_npy(folder / "tokens.npy", trace.tokens);
+  // All are claimed before any is written, so that a refusal leaves no part of a trace.
+  std::vector<std::pair<OutputFile, std::string>> files;
+  const auto claim = [&](const std::string& name, std::string bytes) {
+    files.emplace_back(OutputFile(folder / (name + ".npy")), std::move(bytes));
+  };
+  for (const auto& [name, array] : trace.arrays) claim(name, encode_npy(array));
+  if (!trace.tokens.empty()) claim("tokens", encode_npy(trace.tokens));
+  for (const auto& [file, bytes] : files) file.write(bytes);
   return kAllRead;
 }
 
