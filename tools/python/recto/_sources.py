@@ -44,6 +44,12 @@ def _from_array(array: NDArray[Any]) -> Native:
     return np.ascontiguousarray(array)
 
 
+def _has_transparency(picture: Image.Image) -> bool:
+    """Pillow has `has_transparency_data` only from 10.1 on."""
+    mode = picture.palette.mode if picture.mode == "P" and picture.palette else picture.mode
+    return mode.endswith(("A", "a")) or "transparency" in picture.info
+
+
 def _from_picture(picture: Image.Image) -> Native:
     import numpy as np
     from PIL import ImageOps
@@ -54,7 +60,7 @@ def _from_picture(picture: Image.Image) -> Native:
         file = io.BytesIO()
         picture.convert("I").convert("I;16").save(file, "PNG", compress_level=0)
         return file.getvalue()
-    if picture.has_transparency_data:
+    if _has_transparency(picture):
         picture = picture.convert("RGBA")
     elif picture.mode not in ("1", "L", "F", "RGB"):
         picture = picture.convert("RGB")
