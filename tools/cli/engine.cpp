@@ -42,12 +42,6 @@ void complain_of_row(const std::string& table, const LabelRow& row, const std::s
   complain(row_location(table, row) + ": " + row.name + ": " + cause);
 }
 
-void refuse_to_replace(const std::string& path, bool force) {
-  if (!force && std::filesystem::exists(path)) {
-    throw std::runtime_error(path + " exists: add --force to replace it");
-  }
-}
-
 Engine::Engine(const EngineOptions& options, const std::string& task)
     : Runner(choose_model(options.model, task), task, options) {}
 

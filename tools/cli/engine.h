@@ -17,9 +17,6 @@ void complain(const std::string& message);
 void complain_of_page(const Page& page, const std::string& cause);
 void complain_of_row(const std::string& table, const LabelRow& row, const std::string& cause);
 
-// Throws if `path` exists, unless the user gave --force.
-void refuse_to_replace(const std::string& path, bool force);
-
 // A Runner as the commands use it: with the shipped model by default, and a progress bar.
 class Engine : public Runner {
  public:
