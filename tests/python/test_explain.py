@@ -63,6 +63,16 @@ def test_the_player_follows_the_formula_that_is_read(run, explain):
         assert totals == sorted(totals, reverse=True)
 
 
+def test_a_name_may_say_which_page_to_explain(program, explain, tmp_path):
+    book = tmp_path / "book.tif"
+    Image.open(PAGE).save(book, save_all=True, append_images=[Image.open(FORMULA)])
+    data = data_of(explain("formula", f"{book}#page=2"))
+    assert base64.b64decode(data["name"]) == b"book.tif, page 2"
+    assert data["latex"].startswith(r"x = \frac")
+    command = [program, "explain", "formula", f"{book}#page=1-2", "-o", tmp_path / "two.html"]
+    assert b"of one page" in subprocess.run(command, capture_output=True, check=False).stderr
+
+
 def test_a_greedy_page_has_the_numbers_of_a_trace(explain, trace):
     steps = data_of(explain("formula", FORMULA, "--beam", "1"))["steps"]
     arrays = trace("formula", FORMULA)

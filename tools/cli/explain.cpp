@@ -10,14 +10,18 @@ template <class Explain>
 std::string about_image(const ExplainCommand& command, const Engine& engine,
                         const DecodeOptions& decoding, const Explain& explain) {
   return about_file(command.image, [&] {
-    const auto document = open_document(command.image);
-    const int pages = document->page_count();
-    if (command.page > pages) {
-      throw std::runtime_error("the file ends at page " + std::to_string(pages));
+    const InputFile file = named_file(command.image);
+    if (!file.error.empty()) throw std::runtime_error(file.error);
+    const int page = file.first_page > 0 ? file.first_page : command.page;
+    if (file.last_page > page || (command.page != 1 && command.page != page)) {
+      throw std::runtime_error("an explanation is of one page");
     }
-    std::string name = std::filesystem::path(command.image).filename();
-    if (pages > 1) name += ", page " + std::to_string(command.page);
-    return explain({name, document->read(command.page - 1, decoding), engine.file()});
+    const auto document = open_document(file.path);
+    const int pages = document->page_count();
+    if (page > pages) throw std::runtime_error("the file ends at page " + std::to_string(pages));
+    std::string name = std::filesystem::path(file.path).filename();
+    if (pages > 1) name += ", page " + std::to_string(page);
+    return explain({name, document->read(page - 1, decoding), engine.file()});
   });
 }
 

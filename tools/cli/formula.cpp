@@ -23,10 +23,8 @@ void check_options(const FormulaCommand& command) {
   if (output.resume) {
     throw std::runtime_error("--sheet cannot go with --resume: it would miss the earlier formulas");
   }
-  const auto is_standard_input = [](const std::string& name) {
-    return name == "-" || name.starts_with("-#page=");
-  };
-  if (std::ranges::any_of(command.input.paths, is_standard_input)) {
+  const auto file_of = [](const std::string& name) { return named_file(name).path; };
+  if (std::ranges::count(command.input.paths, "-", file_of) > 0) {
     throw std::runtime_error("--sheet needs files that a table can name, not standard input");
   }
   const auto real = [](const std::string& path) {
