@@ -37,6 +37,7 @@ struct Frame {
   bool interlaced = false;
   int transparent = -1;  // an index
   int disposal = 0;
+  int first_seen = 0;  // the earliest frame that bears on this one
 };
 
 Palette skip_palette(Scanner& scanner, int flags, const Palette& fallback) {
@@ -87,6 +88,8 @@ std::vector<int> row_order(const Frame& frame) {
 // What is on the screen, in RGBA, after some number of frames.
 class Canvas {
  public:
+  explicit Canvas(int first_frame = 0) : frames_drawn_(first_frame) {}
+
   int frames_drawn() const { return frames_drawn_; }
   const Image& image() const { return image_; }
 
@@ -133,7 +136,7 @@ class Canvas {
   }
 
   Image image_;
-  int frames_drawn_ = 0;
+  int frames_drawn_;
   Box last_box_;
   Image replacement_;  // for what is in that box, if it does not stay
 };
@@ -178,6 +181,7 @@ class Gif : public Document {
 
  private:
   void find_frames(Scanner& scanner, const Palette& palette) {
+    Box extent = screen_;
     // Some writers leave out the trailer, and some put a zero between blocks.
     for (Frame frame;;) {
       if (scanner.peek() == Scanner::kEnd && !frames_.empty() && frame.data != 0) return;
@@ -189,6 +193,11 @@ class Gif : public Document {
         read_extension(scanner, frame);
       } else if (kind == kImage) {
         read_descriptor(scanner, palette, frame);
+        extent = enclosing(extent, frame.box);
+        const bool hides_all = frame.box.area() == extent.area() && frame.transparent < 0 &&
+                               frame.disposal != kDisposeByRestoring;
+        frame.first_seen = hides_all || frames_.empty() ? static_cast<int>(frames_.size())
+                                                        : frames_.back().first_seen;
         frames_.push_back(frame);
         scanner.skip(1);
         skip_blocks(scanner);
@@ -211,11 +220,13 @@ class Gif : public Document {
   // frame again. There are never more of them than threads.
   Canvas take_canvas(int index) const {
     const std::lock_guard lock(mutex_);
-    if (canvases_.empty()) return {};
+    const int first = frames_.at(index).first_seen;
+    if (canvases_.empty()) return Canvas(first);
     const auto nearest = std::ranges::max_element(canvases_, {}, [&](const Canvas& canvas) {
       return canvas.frames_drawn() <= index ? canvas.frames_drawn() : -1;
     });
-    Canvas canvas = nearest->frames_drawn() <= index ? std::move(*nearest) : Canvas();
+    const bool is_of_use = first < nearest->frames_drawn() && nearest->frames_drawn() <= index;
+    Canvas canvas = is_of_use ? std::move(*nearest) : Canvas(first);
     canvases_.erase(nearest);
     return canvas;
   }

@@ -105,11 +105,14 @@ class Pnm : public Document {
   explicit Pnm(File file) : file_(std::move(file)) {
     Scanner scanner("PNM", file_, 0);
     try {
-      do {
+      for (bool has_more = true; has_more;) {
         offsets_.push_back(scanner.offset());
-        skip_rows(scanner, Header(scanner));
+        const Header header(scanner);
+        skip_rows(scanner, header);
         skip_space_and_comments(scanner);
-      } while (!is_past_last_image(scanner));
+        // Plain PBM may be followed by anything.
+        has_more = scanner.peek() == 'P' || (header.kind != 1 && !is_padding(scanner.offset()));
+      }
     } catch (const BadImage&) {
       // The last page gives this error when it is read.
       return;
@@ -127,10 +130,9 @@ class Pnm : public Document {
 
  private:
   // A stray byte or two, or padding to a size of block, is no sign of a lost image.
-  bool is_past_last_image(Scanner& scanner) const {
+  bool is_padding(std::uint64_t offset) const {
     constexpr std::size_t kLongestPadding = 4096;
-    if (scanner.peek() == 'P') return false;
-    const std::string rest = file_.read_at(scanner.offset(), kLongestPadding);
+    const std::string rest = file_.read_at(offset, kLongestPadding);
     return rest.size() < 8 ||
            (rest.size() < kLongestPadding && rest.find_first_not_of(kPadding) == std::string::npos);
   }

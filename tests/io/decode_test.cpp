@@ -168,6 +168,17 @@ TEST_CASE("the frames of a GIF are the same in any order of reading") {
   }
 }
 
+TEST_CASE("a damaged frame of a GIF does not spoil a later one that hides it") {
+  std::string bytes = read_file(fixture("pages.gif"));
+  const std::size_t data = bytes.find("\x2c\0\0\0\0\x2d\0\x22\0"s) + 12;
+  bytes.replace(data, 8, 8, '\xff');
+  File file = File::in_memory();
+  file.write(bytes);
+  const auto gif = open_document(std::move(file));
+  CHECK_THROWS_WITH(gif->read(0, {}), mentions("GIF is damaged"));
+  CHECK(mean_error(gif->read(2, {}), picture_in("bilevel.png")) == 0);
+}
+
 TEST_CASE("halving does not mix in the colour of transparent pixels") {
   codecs::PageBuilder<std::uint8_t> page(64, 64, 2, {.max_pixels = 1024});
   Pixels row;

@@ -248,6 +248,10 @@ def test_every_image_of_a_pnm_is_a_page(tmp_path):
     assert_pages(tmp_path, data, GREY, COLOUR, (GREY > 128) * 255, [[255, 0]], [[170]])
 
 
+def test_a_plain_pbm_may_be_followed_by_anything(tmp_path):
+    assert_pages(tmp_path, b"P1 2 1 01\nscanned on a Tuesday", [[255, 0]])
+
+
 def test_later_images_that_cannot_be_read_get_a_record(program, tmp_path):
     first, second = Image.fromarray(GREY), Image.fromarray(255 - GREY)
     pgm, jp2 = encoded(first, "ppm"), encoded(first, "jpeg2000")

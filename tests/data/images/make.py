@@ -114,4 +114,5 @@ Path("grey.palette.jp2").write_bytes(
 
 for name in ("pages.tif", "pages.pdf", "pages.gif"):
     later_pages = [colour.copy(), bilevel.copy()]
-    grey.copy().save(name, save_all=True, append_images=later_pages, resolution=300)
+    options = {"optimize": False} if name.endswith(".gif") else {"resolution": 300}
+    grey.copy().save(name, save_all=True, append_images=later_pages, **options)
