@@ -80,7 +80,10 @@ def test_formulas_with_an_evaluation_labels_fingerprint_are_dropped(tmp_path):
         (tmp_path / folder).mkdir(parents=True)
         (tmp_path / folder / "labels.tsv").write_text(f"a.png\t{label}\n")
     (tmp_path / "text").mkdir()
+    (tmp_path / "crops.tsv").write_text("b.png\t\\left(y\\right) > 5 \\tag{2}\n")
     lines = [
+        "c=0",
+        "(y)>5",
         r"a\le b^2\label{x}",
         r"a\le b^2\,.",
         r"{\cal A}=1",
@@ -90,9 +93,10 @@ def test_formulas_with_an_evaluation_labels_fingerprint_are_dropped(tmp_path):
         "k=4",
     ]
     (tmp_path / "text/papers.txt.xz").write_bytes(lzma.compress("\n".join(lines).encode()))
-    corpus = Corpus(tmp_path)
+    corpus = Corpus(tmp_path, [tmp_path / "crops.tsv"])
     kept = corpus.formulas("papers", corpus.lines("papers"))
     assert [write(tree).tokens for tree in kept] == [["k", "=", "4"]]
+    assert corpus.lines("papers", for_calibration=True) == ["c=0"]
 
 
 def test_im2latex_labels_keep_their_fingerprints(shared_data):

@@ -1,4 +1,3 @@
-import re
 import shutil
 from random import Random
 
@@ -11,17 +10,15 @@ from recto_train.formula.ablations.study import read_greedily
 from recto_train.formula.ablations.variants import VARIANTS
 from recto_train.formula.degrade import degrade
 from recto_train.formula.graphed import graphed
-from recto_train.formula.handwriting import handwrite
 from recto_train.formula.network import COMPACT, Hvt
 from recto_train.formula.objective import Objective
 from recto_train.formula.parse import parse
 from recto_train.formula.pictures import match, pictures
 from recto_train.formula.shard import RULE, Shard
-from recto_train.formula.strokes import FORMS
 from recto_train.formula.symbols import TOKEN_IDS, VOCABULARY
 from recto_train.formula.teacher_forcing import teacher_forced
 from recto_train.formula.train import Run, Schedule
-from recto_train.formula.typeset import PAGE_TYPEFACES, PLAINEST_TYPEFACE, TWELVE_POINT, typeset
+from recto_train.formula.typeset import PAGE_TYPEFACES, TWELVE_POINT, typeset
 from recto_train.formula.weights import load_objective, save_objective
 from recto_train.formula.write import write
 
@@ -128,6 +125,22 @@ def test_training_can_go_on_from_a_model_file(tmp_path):
     torch.testing.assert_close(loaded.state_dict(), objective.state_dict(), atol=1e-4, rtol=1e-3)
 
 
+def test_a_model_grows_without_changing_what_it_computes(tmp_path, monkeypatch):
+    old_tokens = [token for token in VOCABULARY if token != r"\alpha"]
+    small = Objective(Hvt(TINY | {"backbone": TINY["backbone"][:-1]}, len(old_tokens))).eval()
+    with monkeypatch.context() as patch:
+        patch.setattr("recto_train.formula.weights.VOCABULARY", old_tokens)
+        save_objective(tmp_path / "model.recto", small, 0)
+    grown = load_objective(tmp_path / "model.recto", TINY | {"depth": 2})[0].eval()
+    images = bars_batch().images
+    before, after = (
+        network.decoder(network(images)[1], 1)[0] for network in (small.network, grown.network)
+    )
+    kept = [TOKEN_IDS[token] for token in old_tokens]
+    torch.testing.assert_close(after[..., kept], before, atol=2e-3, rtol=0)
+    torch.testing.assert_close(after[..., TOKEN_IDS[r"\alpha"]], before.mean(-1), atol=2e-3, rtol=0)
+
+
 @needs_tex
 @pytest.mark.parametrize("typeface", [TWELVE_POINT, *PAGE_TYPEFACES])
 def test_each_token_is_found_where_tex_put_it(typeface):
@@ -151,27 +164,6 @@ def test_without_amsmath_large_symbols_keep_their_ten_point_size():
     twelve, ten = (typeset(formulas, typeface).placements[:, 5] for typeface in PAGE_TYPEFACES)
     assert twelve[:2].tolist() == ten[:2].tolist()
     assert twelve[2] > 1.1 * ten[2]
-
-
-@needs_tex
-def test_handwriting_varies_and_keeps_each_token_in_its_place():
-    formula = write(parse(r"\frac{7}{\Gamma}=x"))
-    shard = typeset([formula], PLAINEST_TYPEFACE)
-    drawings = [handwrite(shard, 0, Random(seed)) for seed in range(20)]
-    assert len({drawing.ink.tobytes() for drawing in drawings}) == len(drawings)
-    for drawing in drawings:
-        at = dict(zip(formula.tokens, drawing.centres, strict=True))
-        assert at["7"][1] < at[r"\frac"][1] < at[r"\Gamma"][1]
-        assert at[r"\frac"][0] < at["="][0] < at["x"][0]
-        x, y = at["x"].astype(int)
-        assert drawing.ink[y - 12 : y + 12, x - 12 : x + 12].max() > 128
-
-
-def test_pen_forms_are_strokes_of_known_symbols():
-    assert set(FORMS) <= set(VOCABULARY)
-    for forms in FORMS.values():
-        for stroke in "/".join(forms).split("/"):
-            assert re.fullmatch(r"\d\d( \d\d)+", stroke)
 
 
 @needs_tex

@@ -1,7 +1,8 @@
-"""Fits a model's confidence to how often its results typeset like the image."""
+"""Fits a model's confidence to how often its results have the image's symbols and structure."""
 
 import argparse
 import json
+import pickle
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -12,32 +13,30 @@ from PIL import Image
 
 from recto import _native
 
+from .batches import drawn
 from .corpus import Corpus
 from .degrade import degrade
 from .evaluate import Program, read_table
-from .pictures import match, pictures
-from .symbols import VOCABULARY
-from .typeset import OTHER_TYPEFACES, PAGE_TYPEFACES, typeset
-from .write import write
-
-# No shard is made from this source.
-_UNTRAINED_SOURCE = "pdf2latex"
+from .kinds import KINDS
+from .printing.catalogue import UNSEEN
+from .printing.glyphs import build_atlas
+from .render import Renderer
+from .symbols import UNKNOWN, VOCABULARY
 
 
-def write_unseen_formulas(corpus: Corpus, folder: Path) -> Path:
-    """Each formula once as a plain render and once degraded. Returns the table of labels."""
-    trees = corpus.formulas(_UNTRAINED_SOURCE, corpus.lines(_UNTRAINED_SOURCE))
-    formulas = [write(tree) for tree in trees]
-    typefaces = OTHER_TYPEFACES[:4]
-    shards = [typeset(formulas, PAGE_TYPEFACES[0])]
-    shards += [typeset(formulas[i :: len(typefaces)], each) for i, each in enumerate(typefaces)]
-    random, rows = Random(0), list[str]()
-    for shard in shards:
-        for drawing in map(shard.draw, range(len(shard))):
-            image, _ = degrade(drawing, random, wild=shard is not shards[0])
+def write_unseen_formulas(corpus: Corpus, folder: Path, count: int) -> Path:
+    """Text and fonts that were kept out of training. Returns the table of labels."""
+    kind, atlas, random = KINDS["print"], build_atlas(UNSEEN), Random(0)
+    trees = Renderer(corpus, for_calibration=True).formulas(kind, 0)
+    rows = list[str]()
+    for tree in random.sample(trees, min(count, len(trees))):
+        drawing = drawn(pickle.dumps(tree), kind, atlas, random)
+        tokens = [VOCABULARY[token] for token in drawing.tokens]
+        if UNKNOWN not in tokens:
+            image, _ = degrade(drawing, random, wild=random.random() < kind.degraded)
             Image.fromarray(image).save(folder / f"{len(rows)}.png")
-            rows.append(f"{len(rows)}.png\t{' '.join(VOCABULARY[i] for i in drawing.tokens)}\n")
-    (folder / "labels.tsv").write_text("".join(rows))
+            rows.append(f"{len(rows)}.png\t{' '.join(tokens)}\n")
+    (folder / "labels.tsv").write_text("".join(rows), encoding="utf-8")
     return folder / "labels.tsv"
 
 
@@ -58,6 +57,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="as the trainer wrote it")
     parser.add_argument("output", type=Path)
     parser.add_argument("--program", default="build/recto")
+    parser.add_argument("--formulas", type=int, default=2000)
     arguments = parser.parse_args()
     text, tensors = _native.read_model(arguments.model)
     header = json.loads(text)
@@ -65,11 +65,11 @@ def main() -> None:
         raise SystemExit(f"{arguments.model} is calibrated already")
 
     with TemporaryDirectory() as folder:
-        images, labels = read_table(write_unseen_formulas(Corpus(arguments.corpus), Path(folder)))
+        table = write_unseen_formulas(Corpus(arguments.corpus), Path(folder), arguments.formulas)
+        images, labels = read_table(table)
         records = Program(arguments.program, arguments.model).read(images)
-    results = pictures([record["latex"] for record in records])
-    right = np.array(list(map(match, pictures(labels), results)))
-    chances = np.array([record["confidence"] for record in records]).clip(1e-6, 1 - 1e-6)
+    right = np.array(list(map(_native.same_formula, labels, (each["latex"] for each in records))))
+    chances = np.array([record["confidence"] for record in records]).clip(1e-4, 1 - 1e-6)
     slope, bias = fit_logistic(np.log(chances / (1 - chances)), right)
     header["calibration"] = {"slope": slope, "bias": bias}
     _native.write_model(arguments.output, json.dumps(header), tensors, "fp16")

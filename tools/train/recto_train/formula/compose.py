@@ -47,22 +47,34 @@ def relettered(body: list[Node], random: Random) -> list[Node]:
         letter = Symbol(random.choice(_USUAL_LETTERS))
         if manner == "bold":
             letter = random.choice((letter, Symbol(name)))
-            upright = (len(letter.name) == 1 and random.random() < 0.8) or letter.name[1:2].isupper()
+            upright = (len(letter.name) == 1 and random.random() < 0.8) or letter.name[
+                1:2
+            ].isupper()
             return Command(r"\bf" if upright else r"\boldsymbol", [[letter]])
         if manner == "script":
             font = random.choice(symbols.commands("cal cal cal mathbb mathfrak"))
-            return Command(font, [letters(random.choice(ascii_uppercase))]) if name.isupper() else None
+            return (
+                Command(font, [letters(random.choice(ascii_uppercase))]) if name.isupper() else None
+            )
         if manner == "marked":
             accent = random.choice(symbols.commands("hat hat bar bar tilde dot dot ddot vec"))
             return Command(accent, [[Symbol(name)]]) if random.random() < 0.5 else None
         return letter
 
     def change(node: Node) -> list[Node] | None:
-        base, sub, sup = (node.base, node.sub, node.sup) if isinstance(node, Scripts) else (node, None, None)
+        base, sub, sup = (
+            (node.base, node.sub, node.sup) if isinstance(node, Scripts) else (node, None, None)
+        )
         if not isinstance(base, Symbol) or _KIND_OF.get(base.name) is not _LETTERS:
             return None
         if manner == "marked" and not sup and random.random() < 0.15:
-            return [Scripts(base, sub, parse(random.choice((r"\prime", r"\prime", r"\prime\prime", "*", "*"))))]
+            return [
+                Scripts(
+                    base,
+                    sub,
+                    parse(random.choice((r"\prime", r"\prime", r"\prime\prime", "*", "*"))),
+                )
+            ]
         new = new_letter(base.name)
         # Scripts are seldom bold or marked.
         if isinstance(node, Scripts):

@@ -21,8 +21,8 @@ class Constructs:
         self._short, self._wording, self._random = short, wording, random
 
     def added_to(self, body: list[Node]) -> list[Node]:
-        ways = {self._braced: 5, self._boxed: 2, self._blank: 1, self._labelled_sign: 4}
-        ways |= {self._stacked_limit: 3, self._long_accent: 2.5, self._binomial: 1}
+        ways = {self._braced: 5.0, self._boxed: 2, self._blank: 1, self._labelled_sign: 4}
+        ways |= {self._stacked_limit: 3, self._long_accent: 2.5, self._binomial: 2}
         return self._random.choices(list(ways), list(ways.values()))[0](body)
 
     def _terms(self, body: list[Node], most: int = 3) -> tuple[list[Node], list[Node], list[Node]]:
@@ -30,7 +30,10 @@ class Constructs:
         signs = (i for i, node in enumerate(body) if getattr(node, "name", "") in _SIGNS)
         cuts = [-1, *signs, len(body)]
         first = self._random.randrange(len(cuts) - 1)
-        start, end = cuts[first] + 1, cuts[min(first + self._random.randint(1, most), len(cuts) - 1)]
+        start, end = (
+            cuts[first] + 1,
+            cuts[min(first + self._random.randint(1, most), len(cuts) - 1)],
+        )
         return body[:start], body[start:end] or letters("x"), body[end:]
 
     def _term(self) -> list[Node]:
@@ -43,15 +46,20 @@ class Constructs:
         return parse(choice("ijklmnpxt") + relation + choice("0011ijknNSd"))
 
     def _label(self) -> list[Node]:
-        forms = [self._wording.phrase(self._random)], self._term(), letters(self._random.choice("nmkfg"))
+        forms = (
+            [self._wording.phrase(self._random)],
+            self._term(),
+            letters(self._random.choice("nmkfg")),
+        )
         return self._random.choices(forms, (2, 2, 1))[0]
 
     def _braced(self, body: list[Node]) -> list[Node]:
         before, terms, after = self._terms(body, 4)
         label = self._label()
-        forms = [Scripts(Command(r"\underbrace", [terms]), label)] * 3
+        forms: list[Node] = [Scripts(Command(r"\underbrace", [terms]), label)] * 3
         forms += [Scripts(Command(r"\overbrace", [terms]), None, label)] * 2
-        return [*before, self._random.choice([*forms, Command(r"\underset", [label, terms])]), *after]
+        forms += [Command(r"\underset", [label, terms])] * 2
+        return [*before, self._random.choice(forms), *after]
 
     def _boxed(self, body: list[Node]) -> list[Node]:
         before, terms, after = self._terms(body, 2)
@@ -64,7 +72,9 @@ class Constructs:
     def _labelled_sign(self, body: list[Node]) -> list[Node]:
         choice = self._random.choice
         over, under = self._label(), choice(([], self._label()))
-        sign: Node = Command(r"\stackrel", [over, [Symbol(choice([*_ARROWS, "=", "=", _ARROWS[0]]))]])
+        sign: Node = Command(
+            r"\stackrel", [over, [Symbol(choice([*_ARROWS, "=", "=", _ARROWS[0]]))]]
+        )
         sign = Command(r"\underset", [under, [sign]]) if under else sign
         if self._random.random() < 0.55:
             sign = Command(choice([r"\xrightarrow"] * 5 + [r"\xleftarrow"]), [over], under)
@@ -75,20 +85,35 @@ class Constructs:
         choice = self._random.choice
         rows = [Row([self.condition()]) for _ in range(choice((2, 2, 2, 3)))]
         base = parse(choice((r"\sum", r"\sum", r"\sum", r"\prod", r"\max", r"\lim", r"\bigcup")))[0]
-        top = choice((None, parse(choice(("n", "N", r"\infty"))))) if isinstance(base, Symbol) else None
+        top = (
+            choice((None, parse(choice(("n", "N", r"\infty")))))
+            if isinstance(base, Symbol)
+            else None
+        )
         before, terms, after = self._terms(body)
         return [*before, Scripts(base, [Table("substack", rows)], top), *terms, *after]
 
     def _long_accent(self, body: list[Node]) -> list[Node]:
         before, terms, after = self._terms(body, 1)
-        points = letters("".join(self._random.sample(ascii_uppercase, self._random.choice((2, 2, 3)))))
-        name = self._random.choice(("overrightarrow", "overrightarrow", "overline", "widehat", "widetilde"))
-        under = self._random.choice((points, points, [text(self._wording.word(self._random)[:5])], terms[:4]))
+        points = letters(
+            "".join(self._random.sample(ascii_uppercase, self._random.choice((2, 2, 3))))
+        )
+        name = self._random.choice(
+            ("overrightarrow", "overrightarrow", "overline", "widehat", "widetilde")
+        )
+        under = self._random.choice(
+            (points, points, [text(self._wording.word(self._random)[:5])], terms[:4])
+        )
         return [*before, Command("\\" + name, [under]), *after]
 
     def _binomial(self, body: list[Node]) -> list[Node]:
+        def count() -> list[Node]:
+            choice = self._random.choice
+            return letters(choice("nnmkNrij2") + choice(("", "", "", "+1", "-1", "-k", "+m-1")))
+
+        parts = [self._term() if self._random.random() < 0.3 else count() for _ in "nk"]
         before, terms, after = self._terms(body)
-        return [*before, Command(r"\binom", [self._term(), self._term()]), *terms, *after]
+        return [*before, Command(r"\binom", parts), *terms, *after]
 
     def _left_side(self) -> list[Node]:
         return [*self._term(), Symbol("=")]

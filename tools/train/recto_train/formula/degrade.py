@@ -17,6 +17,7 @@ _FILTERS = [Image.Resampling.LANCZOS, Image.Resampling.BICUBIC, Image.Resampling
 _LEAST_FINE_EM = 40
 # In ems: a fraction bar, and about the thinnest stroke that has to survive.
 _THIN_STROKE = 0.038
+_LEAST_INK_LEFT = 0.72
 
 
 def degrade(drawing: Drawing, random: Random, wild: bool) -> tuple[Pixels, NDArray[np.float64]]:
@@ -92,6 +93,9 @@ def _scanned(ink: Pixels, drawn_em: float, stretch: float, random: Random) -> Pi
     # A threshold near a thin stroke's peak breaks it, and a low one fills the counters.
     peak = math.erf(_THIN_STROKE * em / math.hypot(spread, 0.45) / 8**0.5)
     threshold = peak * random.uniform(0.28, 1)
+    # Light type would not be legible after that.
+    while np.count_nonzero(tone > threshold) < _LEAST_INK_LEFT * tone.sum():
+        threshold *= 0.9
     wear = random.uniform(0.02, 0.26) * _noise(tone.shape, random.uniform(1.3, 3), random)
     wear += random.uniform(0, 0.2) * _noise(tone.shape, random.uniform(0.4, 2) * em, random)
     sharpness = 50 if random.random() < 0.75 else random.uniform(1.5, 4)
@@ -99,7 +103,9 @@ def _scanned(ink: Pixels, drawn_em: float, stretch: float, random: Random) -> Pi
     image = (255 - 255 * dark).astype(np.uint8)
     for _ in range(random.choice((0, 0, 0, 0, 1, 2, 6))):  # dust
         spot = random.randrange(image.shape[1]), random.randrange(image.shape[0])
-        image[spot[1] : spot[1] + random.choice((1, 1, 2)), spot[0] : spot[0] + random.choice((1, 2))] = 0
+        image[
+            spot[1] : spot[1] + random.choice((1, 1, 2)), spot[0] : spot[0] + random.choice((1, 2))
+        ] = 0
     if random.random() < 0.7:
         scale = min(1, random.uniform(18, 36) / em)
         image, em = _resized(image, scale, scale, random.choice(_FILTERS)), em * scale

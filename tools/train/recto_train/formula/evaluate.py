@@ -3,7 +3,6 @@
 import argparse
 import io
 import json
-import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -15,11 +14,6 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from .pictures import match, pictures
-
-_NOT_COMPARED = re.compile(
-    r"\\(?:left|right|[bB]igg?[lrm]?|q?quad|mathrm|text(?:rm)?|operatorname\*?|rm|mbox)(?![a-zA-Z])"
-    r"|\\[,:;!]|[\s~{}\\]"
-)
 
 
 def _alpha_only(image: Image.Image, _: Random) -> Image.Image:
@@ -81,20 +75,13 @@ def image_match(program: Program, table: Path) -> dict[str, float]:
     images, labels = read_table(table)
     records = program.read(images)
     expected = pictures(labels)
-    from_latex = pictures([record["latex"] for record in records])
     from_tokens = pictures([" ".join(record["tokens"]) for record in records])
-    kept = [index for index, picture in enumerate(expected) if picture is not None]
-    kept.sort(key=lambda index: -records[index]["confidence"])
-    matches = np.array([match(expected[index], from_latex[index]) for index in kept])
-    confidences = np.array([records[index]["confidence"] for index in kept])
-    tenths = np.array_split(confidences - matches, min(10, len(kept)))
+    pairs = [pair for pair in zip(expected, from_tokens, strict=True) if pair[0] is not None]
+    from_latex = pictures([record["latex"] for record in records])
     return {
-        "labels that compile": len(kept),
-        "image match": matches.mean(),
-        "image match in the more confident half": matches[: (len(kept) + 1) // 2].mean(),
-        "calibration error": float(np.mean([abs(tenth.mean()) for tenth in tenths])),
+        "labels that compile": len(pairs),
+        "image match": float(np.mean([match(*pair) for pair in pairs])),
         "latex compiles": float(np.mean([picture is not None for picture in from_latex])),
-        "latex typesets as tokens do": float(np.mean(list(map(match, from_latex, from_tokens)))),
     }
 
 
@@ -111,29 +98,8 @@ def robustness(program: Program, table: Path) -> dict[str, float]:
     return scores
 
 
-def character_similarity(first: str, second: str) -> float:
-    """Edit similarity without spacing, braces, backslashes, delimiter sizes or upright wrappers."""
-    first, second = (
-        _NOT_COMPARED.sub("", text.removeprefix(r"\[").removesuffix(r"\]"))
-        for text in (first, second)
-    )
-    distances = list(range(len(second) + 1))
-    for row, character in enumerate(first, 1):
-        above, distances = distances, [row]
-        for column, other in enumerate(second):
-            replaced = above[column] + (character != other)
-            distances.append(min(replaced, above[column + 1] + 1, distances[column] + 1))
-    return 1 - distances[-1] / max(len(first), len(second), 1)
-
-
-def characters(program: Program, table: Path) -> dict[str, float]:
-    images, labels = read_table(table)
-    results = [record["latex"] for record in program.read(images)]
-    return {"edit similarity": float(np.mean(list(map(character_similarity, labels, results))))}
-
-
 def main() -> None:
-    measures = {"image-match": image_match, "robustness": robustness, "characters": characters}
+    measures = {"image-match": image_match, "robustness": robustness}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("table", type=Path, help="file names and labels, separated by a tab")

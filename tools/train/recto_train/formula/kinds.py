@@ -23,7 +23,9 @@ class Kind:
 
 _PAGES = [PAGE_TYPEFACES[index] for index in (0, 1, 0)]
 # Most documents that TeX printed are in its first few typefaces.
-_TEX = [each for i, other in enumerate(OTHER_TYPEFACES[4:]) for each in (OTHER_TYPEFACES[i % 4], other)]
+_TEX = [
+    each for i, other in enumerate(OTHER_TYPEFACES[4:]) for each in (OTHER_TYPEFACES[i % 4], other)
+]
 _PHYSICS = {"im2latex": 0.2, "hepth_2003": 0.62, "texnet": 0.1, "pix2tex_mixed": 0.08}
 ALL_FIELDS = {
     "arxiv_papers": 0.4,

@@ -27,6 +27,11 @@ _RENAMED = {r"\dfrac": r"\frac", r"\colon": ":"}
 _WIDE = {r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline"}
 _WIDE[r"\vec"] = r"\overrightarrow"
 _NARROW = {wide: narrow for narrow, wide in _WIDE.items()}
+_LABELLED_ARROWS = {
+    rf"\{length}{way}arrow": rf"\x{way}arrow"
+    for length in ("", "long")
+    for way in ("left", "right")
+}
 _DOT = Symbol(".")
 
 
@@ -106,6 +111,11 @@ def _command(node: Command) -> Command:
     arguments = [_sequence(argument, in_words) for argument in node.arguments]
     if not arguments[-1]:
         raise UnsupportedError(f"{name} of nothing")
+    match name, arguments:
+        case r"\stackrel", [over, [Symbol(arrow)]] if arrow in _LABELLED_ARROWS:
+            return Command(_LABELLED_ARROWS[arrow], [over], [])
+        case r"\underset", [under, [Command(arrow, [over], [])]] if arrow.startswith(r"\x"):
+            return Command(arrow, [over], under)
     if name in _WIDE or name in _NARROW:
         narrow = _NARROW.get(name, name)
         name = narrow if len(arguments[0]) == 1 and not _is_wide(arguments[0][0]) else _WIDE[narrow]

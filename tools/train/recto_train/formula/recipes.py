@@ -1,6 +1,6 @@
 """Makes a shard's formulas from trees of the corpus."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from random import Random
@@ -123,14 +123,14 @@ class Recipes:
         def simple() -> list[Node]:
             return compose.arithmetic(random) if self._chance(0.4) else self._short()
 
-        ways = {
+        ways: dict[Callable[[], list[Node]], float] = {
             lambda: tree: 55,
             lines: 11,
             with_condition: 6,
-            lambda: constructs.added_to(random.choice((simple(), self._short()))): 9,
-            constructs.matrices: 4,
+            lambda: constructs.added_to(random.choice((simple(), self._short()))): 11,
+            constructs.matrices: 5,
             constructs.cases: 2,
-            lambda: words.in_words(random): 2.5,
+            lambda: words.in_words(random): 3.5,
             lambda: words.sentence(lambda: compose.fragment(self._short(), random), random): 2.5,
             lambda: [*self._short()[:3], *letters("="), *wording.quantity(random)]: 2.5,
             lambda: wording.reaction(random): 1,

@@ -36,9 +36,9 @@ _LARGE = set(symbols.INTEGRALS + symbols.BIG_OPERATORS)
 _INFIX = set(symbols.BINARY + symbols.RELATIONS)
 _SWITCHES = set(commands("cal bf sf tt boldmath"))
 _INVISIBLE = set(
-    commands("""nonumber notag tag middle protect relax hfill hfil label vphantom vspace vskip it mit sl em /
-    allowbreak nolinebreak small footnotesize scriptsize tiny large Large normalsize strut
-    mathstrut smallskip medskip bigskip normalfont upshape unboldmath -""")
+    commands("""nonumber notag tag middle protect relax hfill hfil label vphantom vspace vskip it
+    mit sl em / allowbreak nolinebreak small footnotesize scriptsize tiny large Large normalsize
+    strut mathstrut smallskip medskip bigskip normalfont upshape unboldmath -""")
 )
 _TRANSPARENT = set(
     commands(
@@ -231,6 +231,8 @@ def _in_font(name: str, body: list[Node]) -> list[Node]:
             return body
         case [Command(accent, [inner])] if accent in symbols.ACCENTS:
             return [Command(accent, [_in_font(name, inner)])]
+    if name == r"\mathbb" and printed == ["1"]:
+        name = r"\bf"
     if name in commands("cal mathbb"):
         if not all(len(symbol) == 1 and symbol.isupper() for symbol in printed):
             raise UnsupportedError(f"{name} has capitals only")

@@ -49,19 +49,26 @@ def with_slivers(drawing: Drawing, compositor: Compositor, random: Random) -> Dr
     """The edges of the lines above and below, cut through their letters."""
     em, ink, centres = drawing.em, drawing.ink, drawing.centres
     side = int(random.uniform(0, 0.7) * em)
-    ink, centres = np.pad(ink, ((0, 0), (side, side))), centres + (side, 0)
+    _, top, _, height = cv2.boundingRect(ink)
+    ink = np.pad(ink[top : top + height], ((0, 0), (side, side)))
+    centres = centres + np.array([side, -top])
     width = ink.shape[1]
-    for is_above in random.choice(([True], [True], [False], [True, False])):
+    sides = random.choice(([True], [True], [False], [True, False]))
+    for is_above in sides:
         line = _neighbouring_line(drawing, compositor, random)
         shown = max(2, int(random.uniform(0.06, 0.58) * min(em, len(line))))
-        strip = np.zeros((shown + int(random.uniform(0, 0.9) * em), width), np.uint8)
+        # The preparation takes away most slivers that stand well clear.
+        gap = random.uniform(0.02, 0.3) if random.random() < 0.55 else random.uniform(0.3, 1.1)
+        strip = np.zeros((shown + int(gap * em), width), np.uint8)
         left = -random.uniform(0, 0.3) * min(line.shape[1], 12 * em)
         _paste(strip, line, left, shown - len(line) if is_above else len(strip) - shown)
         if random.random() < 0.35:  # a paragraph ends
-            strip[:, int(random.uniform(0.05, 1) * width) :] = 0
+            strip[:, int(random.uniform(0.2, 1) ** 2 * width) :] = 0
         ink = np.vstack([strip, ink] if is_above else [ink, strip])
-        centres = centres + (0, len(strip) * is_above)
-    return replace(drawing, ink=ink, centres=centres)
+        centres[:, 1] += len(strip) * is_above
+    above, below = (0 if side in sides else int(0.3 * em) for side in (True, False))
+    centres[:, 1] += above
+    return replace(drawing, ink=np.pad(ink, ((above, below), (0, 0))), centres=centres)
 
 
 def with_highlight(drawing: Drawing, random: Random) -> Drawing:
@@ -90,7 +97,9 @@ def defaced(drawing: Drawing, compositor: Compositor, random: Random) -> Drawing
         centre = stamp.shape[1] / 2, len(stamp) / 2
         turn = cv2.getRotationMatrix2D(centre, random.uniform(-15, 40), 1)
         turn[:, 2] += np.subtract((x, y), centre)
-        mark = (cv2.warpAffine(stamp, turn, (width, height)) * random.uniform(0.2, 0.7)).astype("u1")
+        mark = (cv2.warpAffine(stamp, turn, (width, height)) * random.uniform(0.2, 0.7)).astype(
+            "u1"
+        )
     else:
         reach = np.array([3 * drawing.em, height / 2])
         points = [(x, y) + reach * (random.uniform(-1, 1), random.uniform(-1, 1)) for _ in range(6)]
@@ -116,7 +125,8 @@ def diagram(compositor: Compositor, random: Random) -> Drawing:
         columns, step = random.choice((2, 2, 3)), random.uniform(2.5, 4.5) * em
         ink = np.zeros((int(step + 3 * em), int((columns - 1) * step + 4 * em)), np.uint8)
         grid = {
-            (x, y): np.array([2, 1.5]) * em + step * np.array([x, y + wander * random.uniform(-1, 1)])
+            (x, y): np.array([2, 1.5]) * em
+            + step * np.array([x, y + wander * random.uniform(-1, 1)])
             for x in range(columns)
             for y in range(2)
         }
@@ -130,8 +140,10 @@ def diagram(compositor: Compositor, random: Random) -> Drawing:
             for neighbour, share in (((x + 1, y), 0.85), ((x, y + 1), 1), ((x + 1, y + 1), 0.2)):
                 if neighbour in grid and random.random() < share:
                     way = (grid[neighbour] - start) / np.linalg.norm(grid[neighbour] - start)
-                    ends = (start + 0.7 * em * way).astype(int), (grid[neighbour] - 0.7 * em * way).astype(int)
-                    cv2.arrowedLine(ink, *map(tuple, ends), (255,), 2, cv2.LINE_AA, 0, 0.1 if has_arrows else 1e-6)
+                    ends = np.array([start + 0.7 * em * way, grid[neighbour] - 0.7 * em * way])
+                    tail, head = ends.astype(int).tolist()
+                    tip = 0.1 if has_arrows else 1e-6
+                    cv2.arrowedLine(ink, tail, head, (255,), 2, cv2.LINE_AA, 0, tip)
                     if has_arrows and random.random() < 0.7:
                         letter("fghkpquv", np.mean(ends, 0) + 0.5 * em * way[::-1] * (1, -1), 0.7)
     return _ending_unknown(Drawing(ink, np.zeros(0, np.int16), np.zeros((0, 2)), em), ink)

@@ -37,7 +37,11 @@ _SECONDS_PER_CHECKPOINT = 60
 class Progress(ctypes.Structure):
     """A C structure, so that processes can share it."""
 
-    _fields_ = [  # noqa: RUF012
+    updates: int
+    samples: int
+    seconds: float
+
+    _fields_ = [
         ("updates", ctypes.c_int64),
         ("samples", ctypes.c_int64),
         ("seconds", ctypes.c_double),

@@ -17,7 +17,7 @@ _SHORT_WORDS = "the of and to in is for a that with as by on if where are not it
 _JOINS = """and and and for for if if where where with or when as for~all for~all for~some such~that
     s.t. i.e. subject~to then so iff since on in implies whenever a.s. e.g. otherwise where~all"""
 _UNITS = """m s kg g cm mm km nm K J N W V mV A Hz kHz MHz Pa eV MeV GeV mol L ml sec min h dB rad
-    m/s km/h ft lb in. cal erg bits yr %"""
+    m/s km/h g/cm J/mol kg/m ft lb in. cal erg bits yr %"""
 _ELEMENTS = "H H O O C C N S Na Cl Ca Fe Mg K Al Si Cu Zn P Mn Br Ag"
 _ACCENT_NAMES = {mark: name for name, mark in ACCENTS.items() if "wide" not in name}
 _SPACE = Symbol("~")
@@ -27,9 +27,11 @@ def text(words: str) -> Node:
     """Spaces are written as ~."""
 
     def letter(character: str) -> Node:
-        base, *marks = unicodedata.normalize("NFD", character)
+        base, *marks = list(unicodedata.normalize("NFD", character))
         is_accented = marks and character != "ç"
-        return Command(_ACCENT_NAMES[marks[0]], [letters(base)]) if is_accented else Symbol(character)
+        return (
+            Command(_ACCENT_NAMES[marks[0]], [letters(base)]) if is_accented else Symbol(character)
+        )
 
     return Command(r"\mathrm", [[letter(character) for character in words]])
 
@@ -46,7 +48,7 @@ class Wording:
 
     def word(self, random: Random) -> str:
         foreign = random.choice(self._accented)
-        [kind] = random.choices((self._english, self._with_ligatures, foreign), (76, 12, 12))
+        [kind] = random.choices((self._english, self._with_ligatures, foreign), (68, 20, 12))
         word = random.choice(kind)
         [form] = random.choices(
             ("{}", "{}'s", "{}.", "({})", "“{}”", "{}-" + random.choice(self._english)[:5]),
@@ -98,14 +100,22 @@ class Wording:
     def join(self, random: Random) -> list[Node]:
         words = text(random.choice(_JOINS.split()))
         gaps = random.choice(("~ ~", "~ ~", r"\quad ~", r"\quad \quad", r"\qquad ~")).split()
-        return [Symbol(gaps[0]), words if random.random() < 0.7 else self.phrase(random), Symbol(gaps[1])]
+        return [
+            Symbol(gaps[0]),
+            words if random.random() < 0.7 else self.phrase(random),
+            Symbol(gaps[1]),
+        ]
 
     def sentence(self, maths: Callable[[], list[Node]], random: Random) -> list[Node]:
         """One line or two of words, with maths among them."""
 
         def line() -> list[Node]:
             parts = ([self.phrase(random, 3), _SPACE, *maths(), _SPACE] for _ in range(3))
-            nodes = [node for _, part in zip(range(random.randint(1, 3)), parts, strict=False) for node in part]
+            nodes = [
+                node
+                for _, part in zip(range(random.randint(1, 3)), parts, strict=False)
+                for node in part
+            ]
             return nodes[random.choice((0, 2)) : -1]
 
         if random.random() < 0.75:
@@ -120,7 +130,13 @@ def quantity(random: Random) -> list[Node]:
     if random.random() < 0.15:
         nodes += parse(rf"\times 10^{{{random.randint(-19, 23)}}}")
     unit = random.choice(_UNITS.split())
-    special = r"~\mathring{\mathrm{A}}", r"^{\circ}", r"^{\circ}\mathrm{C}", r"\%", r"~\mu\mathrm{m}"
+    special = (
+        r"~\mathring{\mathrm{A}}",
+        r"^{\circ}",
+        r"^{\circ}\mathrm{C}",
+        r"\%",
+        r"~\mu\mathrm{m}",
+    )
     if unit == "%" or random.random() < 0.25:
         return nodes[:-1] + parse("0" + random.choice(special))
     if random.random() < 0.08:

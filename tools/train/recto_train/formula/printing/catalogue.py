@@ -1,6 +1,6 @@
 """The fonts that formulas are printed in, by file name. Debian has them all."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 
@@ -130,4 +130,21 @@ CATALOGUE = Catalogue(
     maths=[f"{name}.otf" for name in (2 * _COMMON_MATHS + _OTHER_MATHS).split()],
     greek=_GREEK.split(),
     foreign=["wqy-microhei.ttc", "uming.ttc"],
+)
+# Calibration prints its letters in fonts that training never shows, as real documents do.
+UNSEEN = replace(
+    CATALOGUE,
+    families=[
+        _family("CharisSIL-*.ttf"),
+        _family("Spectral-*.ttf"),
+        _family("IbarraRealNova-*.otf"),
+        _family("GenBas*.ttf", "R I B BI"),
+        _family("QTSchoolCentury*.otf", ". -Italic -Bold -BoldItalic"),
+        _family("QTBookmann*.otf", ". -Italic -Bold -BoldItalic"),
+        _family("QTBasker*.otf", ". -Italic -Bold -Bold"),
+        _family("QTPalatine*.otf", ". -Italic -Bold -Bold"),
+        _family("QTAgateType*.otf", ". -Italic -Bold -Bold"),
+        _family("Lato-*.ttf"),
+    ],
+    typewriters=[_family("DejaVuSansMono*.ttf", ". -Oblique -Bold -BoldOblique")],
 )

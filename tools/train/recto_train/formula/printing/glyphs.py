@@ -43,7 +43,7 @@ class Glyph(NamedTuple):
     def scaled(self, x: float, y: float) -> Glyph:
         size = max(1, round(self.width * x)), max(1, round(self.height * y))
         method = cv2.INTER_AREA if x <= 1 and y <= 1 else cv2.INTER_LINEAR
-        ink = np.asarray(cv2.resize(self.ink, size, interpolation=method))
+        ink = np.asarray(cv2.resize(self.ink, size, interpolation=method), np.uint8)
         return Glyph(ink, self.left * x, self.top * y, self.advance * x)
 
     def slanted(self, slope: float) -> Glyph:
@@ -55,7 +55,7 @@ class Glyph(NamedTuple):
 
     def emboldened(self, pen: int) -> Glyph:
         padded = np.pad(self.ink, ((1, 1), (pen, pen)))
-        ink = np.asarray(cv2.dilate(padded, np.ones((2, pen + 1), np.uint8)))
+        ink = np.asarray(cv2.dilate(padded, np.ones((2, pen + 1), np.uint8)), np.uint8)
         return Glyph(ink, self.left - pen / 2, self.top - 2, self.advance + pen)
 
 

@@ -66,19 +66,43 @@ class Compositor:
         if setting.font == "text":
             body = self._with_ligatures(body)
         gaps = self._spacing.gaps(body, setting.is_script, setting.font == "text")
+        boxes = [self._node(node, setting) for node in body]
+        if setting.font != "text":
+            self._grow_delimiters(body, boxes, setting)
         row = Box()
-        for node, gap in zip(body, gaps, strict=True):
-            row.append(self._node(node, setting), gap * EM * setting.size)
+        for box, gap in zip(boxes, gaps, strict=True):
+            row.append(box, gap * EM * setting.size)
         return row
+
+    def _grow_delimiters(self, body: list[Node], boxes: list[Box], setting: Setting) -> None:
+        """As \\big and \\middle do, of which a plain label says nothing."""
+        names = [node.name if isinstance(node, Symbol) else "" for node in body]
+        starts = []
+        for index, name in enumerate(names):
+            places, near = [index], boxes[max(0, index - 2) : index + 3]
+            if name in symbols.OPENERS:
+                starts.append(index)
+                continue
+            if name in symbols.CLOSERS and starts:
+                places = [starts.pop(), index]
+                near = boxes[places[0] + 1 : index]
+            elif name not in ("|", r"\mid", r"\|", "/"):
+                continue
+            height = self._reaching(row_of(Box(0, box.above, box.below) for box in near), setting)
+            if height > 1.15 * boxes[index].height and self._random.random() < self._style.growing:
+                for place in places:
+                    boxes[place] = self._fence(
+                        names[place], height, self._owner(body[place]), setting
+                    )
 
     def _with_ligatures(self, body: list[Node]) -> list[Node]:
         """Accented letters become one character too."""
         result: list[Node] = []
         for node in body:
-            joined = ""
+            joined, first = "", node
             match result[-1:], node:
                 case _, Command(name, [[Symbol(letter)]]) if name in ACCENTS:
-                    joined, first = unicodedata.normalize("NFC", letter + ACCENTS[name]), node
+                    joined = unicodedata.normalize("NFC", letter + ACCENTS[name])
                 case [Symbol(before)], Symbol(letter) if not self._style.typewritten:
                     joined = LIGATURES.get(unicodedata.normalize("NFKC", before) + letter, "")
                     first = result[-1]
@@ -150,17 +174,24 @@ class Compositor:
     def _fenced(
         self, left: str, inner: Box, right: str, owners: tuple[int, int], setting: Setting
     ) -> Box:
-        axis, em = self._case.axis * setting.size, EM * setting.size
-        reach = max(inner.above - axis, inner.below + axis, 0.55 * em)
-        height = 2 * reach * self._style.delimiter_reach + 0.1 * em
-        sides = [
-            ink_box(self._large.delimiter(side, character_of(side), height), owner, 0.07 * em)
-            if side != "."
-            else Box()
+        height = self._reaching(inner, setting)
+        opener, closer = (
+            self._fence(side, height, owner, setting)
             for side, owner in zip((left, right), owners, strict=True)
-        ]
-        parts = sides[0].centred(axis), inner, sides[1].centred(axis)
-        return row_of(parts, self._style.inside_brackets * em)
+        )
+        return row_of((opener, inner, closer), self._style.inside_brackets * EM * setting.size)
+
+    def _reaching(self, inner: Box, setting: Setting) -> float:
+        """The height of a delimiter beside this."""
+        axis, em = self._case.axis * setting.size, EM * setting.size
+        reach = max(inner.above - axis, inner.below + axis, 0.45 * em)
+        return 2 * reach * self._style.delimiter_reach + 0.1 * em
+
+    def _fence(self, token: str, height: float, owner: int, setting: Setting) -> Box:
+        if token == ".":
+            return Box()
+        ink = self._large.delimiter(token, character_of(token), height)
+        return ink_box(ink, owner, 0.07 * EM * setting.size).centred(self._case.axis * setting.size)
 
     def _scripts(self, node: Scripts, setting: Setting) -> Box:
         style, em, small = self._style, EM * setting.size, self._script(setting)
@@ -230,7 +261,7 @@ class Compositor:
             return (base.with_over if name == r"\stackrel" else base.with_under)(label, gap)
         if name in (r"\xrightarrow", r"\xleftarrow"):
             over, under = self._sequence(first, small), self._sequence(node.option or [], small)
-            width = max(over.width, under.width) + self._random.uniform(0.4, 1.6) * em
+            width = max(over.width, under.width) + self._random.uniform(0, 1.6) * em
             arrow = ink_box(self._large.arrow("\\" + name[2:], width, setting.size), owner)
             arrow = arrow.centred(self._case.axis * setting.size)
             return arrow.with_over(over, gap - 0.1 * em).with_under(under, gap - 0.1 * em)
@@ -270,7 +301,9 @@ class Compositor:
         else:
             arrow = "\\" + name.removeprefix(r"\over")
             mark = ink_box(self._large.arrow(arrow, base.width, round(0.75 * size, 2)), owner)
-        lean = 0 if setting.font or len(base.marks) > 2 else 0.12 * base.above * self._style.overhang
+        lean = (
+            0 if setting.font or len(base.marks) > 2 else 0.12 * base.above * self._style.overhang
+        )
         base.put(mark, (base.width - mark.width) / 2 + lean, -base.above - gap)
         return base
 

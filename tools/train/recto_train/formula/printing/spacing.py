@@ -86,7 +86,7 @@ class Spacing:
                 gap += self._bar * share
             if not is_script and self._random.random() < self._style.stray_gaps:
                 gap += self._random.uniform(0.08, 0.35)
-            if not is_script and index == len(body) - 1 and body[index] in map(Symbol, ",.;"):
+            if not is_script and index == len(body) - 1 and body[index] in [*map(Symbol, ",.;")]:
                 gap += self._before_stop
             gaps.append(0 if body[index - 1] == Symbol(r"\not") else gap + self._style.tracking)
         return gaps

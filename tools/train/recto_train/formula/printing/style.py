@@ -41,6 +41,8 @@ class HouseStyle:
     # "sizes" of a maths font, "stretched" or "extended".
     delimiters: str
     delimiter_reach: float
+    # The chance that a bar, a slash or a pair of plain brackets grows with what is near it.
+    growing: float
     accent_gap: float
     column_gap: float
     row_gap: float
@@ -87,6 +89,7 @@ def random_style(random: Random) -> HouseStyle:
         limit_gap=around(0.15, 0.05, 0.3),
         delimiters="sizes" if like_tex else choice(("sizes", "sizes", "stretched", "extended")),
         delimiter_reach=around(0.97, 0.8, 1.1),
+        growing=0 if typewritten else choice((0, 0, 0.2, 0.5, 1)),
         accent_gap=around(0.09, 0.05, 0.2),
         column_gap=around(1, 0.6, 1.6),
         row_gap=around(0.35, 0.2, 1),

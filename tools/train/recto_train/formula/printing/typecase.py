@@ -131,6 +131,8 @@ class Typecase:
             return self._from(self.text, character)
         if font == r"\mathrm" or (character.isdigit() and font in ("", r"\cal", r"\mathfrak")):
             return self._from(self._digits if character.isdigit() else self._roman, character)
+        if (character, font) == ("1", r"\bf") and self._chance(0.4):  # amssymb has no such digit
+            return self._from(self.maths, in_alphabet("1", "DOUBLE-STRUCK"))
         key = in_alphabet(character, _ALPHABETS[font]) or in_alphabet(character, "BOLD")
         if font not in self._faces:
             source = self._atlas.fonts[self._random.choice(self._atlas.catalogue.maths)]

@@ -1,1 +1,0 @@
-target_sources(recto_models PRIVATE lines.cpp)
