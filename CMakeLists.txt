@@ -50,7 +50,6 @@ add_subdirectory(tensor)
 add_subdirectory(cuda)
 add_subdirectory(nn)
 add_subdirectory(models)
-add_subdirectory(models/formula)
 add_subdirectory(api)
 # As the installed package sets it, for a project that has this one as a subdirectory.
 set(RECTO_WEIGHTS_DIR "${PROJECT_SOURCE_DIR}/models/weights" CACHE INTERNAL "")

@@ -72,14 +72,17 @@ class Search {
       live_[i].constraint->restrict(std::span(allowed_).subspan(i * vocabulary, vocabulary),
                                     tokens_left);
     }
-    std::vector<Choice> choices(live_.size() * room_);
+    const std::size_t each = std::max<std::size_t>(room_, Rivals().size());
+    std::vector<Choice> choices(live_.size() * each);
     scorer_.choose(allowed_, choices);
 
     std::vector<Candidate> candidates;
     for (int parent = 0; parent < std::ssize(live_); ++parent) {
-      const auto own = std::span(choices).subspan(parent * room_, room_);
+      const auto own = std::span(choices).subspan(parent * each, each);
       if (own.front().column < 0) finished_.push_back(live_[parent].hypothesis);
-      for (const Choice& choice : own) {
+      Rivals& rivals = live_[parent].hypothesis.rivals.emplace_back();
+      std::copy_n(own.begin(), rivals.size(), rivals.begin());
+      for (const Choice& choice : own.first(room_)) {
         if (choice.column < 0) break;
         if (!std::isfinite(choice.log_probability)) {
           throw std::runtime_error("the model's weights give scores that are not numbers");

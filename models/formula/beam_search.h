@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -41,11 +42,15 @@ class Constraint {
   virtual std::unique_ptr<Constraint> after(int token) const = 0;
 };
 
+// The likeliest tokens that were allowed at one step.
+using Rivals = std::array<Choice, 6>;
+
 struct Hypothesis {
   std::vector<int> tokens;  // without the start and end tokens
   // One for each token, then one for the end token if it came. A constraint does not raise them.
   std::vector<float> log_probabilities;
-  bool ended = false;  // otherwise it met the limit, or the constraint let nothing follow
+  bool ended = false;            // otherwise it met the limit, or the constraint let nothing follow
+  std::vector<Rivals> rivals{};  // one for each log-probability
 
   double total() const;  // of the log-probabilities
   float score() const;   // their mean

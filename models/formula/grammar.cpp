@@ -99,6 +99,11 @@ class State final : public Constraint {
     switch (kind.role) {
       case Role::kReserved:
         return false;
+      case Role::kOneArgument:
+        // A number is taken out of the formula, so no script or argument may hang on it.
+        if (kind.detail == R"(\tag)")
+          return frame.scope == Scope::kFormula || (in_rows && frames_.size() == 2);
+        return frames_.size() < kDeepest;
       case Role::kCloseBrace:
         return frame.scope == Scope::kBraces || frame.scope == Scope::kSubstack;
       case Role::kRight:
@@ -217,7 +222,7 @@ class State final : public Constraint {
 std::string_view detail_of(std::string_view token, Role role) {
   if (role == Role::kBegin || role == Role::kEnd) return environment_name(token);
   if (is_among(token, "l c r")) return "c";
-  return is_among(token, "[ ] |") ? token : "";
+  return is_among(token, R"([ ] | \tag)") ? token : "";
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace recto {
 namespace {
 
 // A smaller step from the ground than this is shading or noise.
-constexpr int kLeastContrast = 20;
+constexpr int kLeastContrast = 6;
 // The median is the ground, so this percentile lies within its noise even in a tight crop.
 constexpr int kGroundPercentile = 62;
 
@@ -117,7 +117,7 @@ void remove_shading(Image& contrast) {
 }
 
 // Maps the ground's noise to 0 and the cores of strokes to 255. All is 0 if nothing stands out.
-void stretch(Image& contrast) {
+Ink stretched(Image contrast) {
   Histogram histogram(contrast, contrast.box());
   if (histogram.percentile(kGroundPercentile) > 0) {
     remove_shading(contrast);
@@ -132,12 +132,13 @@ void stretch(Image& contrast) {
     if (covered > histogram.count_from(darkest / 2)) floor = tone;
   }
   const int peak = histogram.percentile(90, (darkest + floor) / 2);
-  const bool has_ink = peak >= kLeastContrast + std::min(noise, 30);
+  const bool has_ink = peak >= kLeastContrast + std::min(3 * noise, 44);
   std::array<std::uint8_t, 256> table{};
   for (int value = floor; has_ink && value < 256; ++value) {
     table[value] = std::min(255, (value - floor) * 255 / (peak - floor));
   }
   for (std::uint8_t& value : contrast.pixels) value = table[value];
+  return {std::move(contrast), peak};
 }
 
 // A term picked out in orange on white, or blue on black, is vivid but differs little in
@@ -157,26 +158,24 @@ void add_coloured_terms(const Image& image, const Colour& ground, Image& ink) {
   if (added < inked && 50 * added > inked) ink = std::move(with_terms);
 }
 
-Image ink_by_colour(const Image& image) {
+Ink ink_by_colour(const Image& image) {
   const Colour ground = median_colour(image);
-  Image ink = contrast_with_ground(image, ground);
-  stretch(ink);
-  if (image.channels >= 3) add_coloured_terms(image, ground, ink);
+  Ink ink = stretched(contrast_with_ground(image, ground));
+  if (image.channels >= 3) add_coloured_terms(image, ground, ink.amounts);
   return ink;
 }
 
 }  // namespace
 
-Image find_ink(const Image& image) {
+Ink find_ink(const Image& image) {
   if (!image.has_alpha()) return ink_by_colour(image);
   Image alpha = alpha_channel(image);
   if (is_solid_card(alpha)) {
-    Image ink = ink_by_colour(image);
+    Ink ink = ink_by_colour(image);
     // A card of one colour that fills the image is blank; a smaller one is a glyph such as a minus.
-    if (std::ranges::max(ink.pixels) > 0 || alpha.pixels.front() > 0) return ink;
+    if (std::ranges::max(ink.amounts.pixels) > 0 || alpha.pixels.front() > 0) return ink;
   }
-  stretch(alpha);
-  return alpha;
+  return stretched(std::move(alpha));
 }
 
 }  // namespace recto

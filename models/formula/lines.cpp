@@ -7,6 +7,11 @@
 namespace recto {
 namespace {
 
+// More than the longest result can spell.
+constexpr int kMostLetters = 1000;
+// About three lines of a book.
+constexpr int kLeastProseLetters = 160;
+
 void absorb(TextLine& line, const TextLine& other) {
   line.box = enclosing(line.box, other.box);
   line.blobs.insert(line.blobs.end(), other.blobs.begin(), other.blobs.end());
@@ -66,6 +71,24 @@ std::vector<TextLine> find_lines(std::vector<Blob> blobs, double glyph_height) {
     lines.push_back(std::move(part));
   }
   return lines;
+}
+
+bool is_prose(const std::vector<Blob>& blobs, double glyph_height) {
+  int letters = 0;
+  int bars = 0;
+  for (const auto& [box, area] : blobs) {
+    const bool is_bar = box.width() > std::max(3.5 * box.height(), 0.65 * glyph_height);
+    bars += is_bar ? 1 : 0;
+    letters += !is_bar && box.height() > 0.5 * glyph_height ? 1 : 0;
+  }
+  if (letters > kMostLetters) return true;
+  if (letters < kLeastProseLetters || 30 * bars > letters) return false;
+  // A matrix of numbers has no bars either, but far more room for each.
+  double room = 0;
+  for (const TextLine& line : find_lines(blobs, glyph_height)) {
+    room += static_cast<double>(line.box.area());
+  }
+  return room < 3 * letters * glyph_height * glyph_height;
 }
 
 void remove_slivers(Image& ink, std::vector<Blob>& blobs) {

@@ -18,6 +18,9 @@ struct TextLine {
 // From top to bottom.
 std::vector<TextLine> find_lines(std::vector<Blob> blobs, double glyph_height);
 
+// Whether the blobs are many, close together, and all but free of the bars that formulas have.
+bool is_prose(const std::vector<Blob>& blobs, double glyph_height);
+
 // Erases what a crop has cut off the lines above and below the formula, from the ink and the blobs.
 void remove_slivers(Image& ink, std::vector<Blob>& blobs);
 

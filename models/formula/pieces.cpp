@@ -88,25 +88,30 @@ std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height) {
   return pieces;
 }
 
-std::vector<std::string> join_pieces(std::span<const Piece> pieces,
-                                     std::span<const std::vector<std::string>> tokens) {
+Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> readings) {
   const bool has_lines =
       std::ranges::count(pieces, Piece::Follows::kLineBreak, &Piece::follows) > 1;
-  std::vector<std::string> joined;
+  Reading joined{{}, {}, 1};
+  const auto put = [&](const std::string& token, float certainty = 1) {
+    joined.tokens.push_back(token);
+    joined.certainties.push_back(certainty);
+  };
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    if (pieces[i].follows == Piece::Follows::kWideGap) joined.emplace_back("\\quad");
+    const auto& [tokens, certainties, certainty] = readings[i];
+    if (pieces[i].follows == Piece::Follows::kWideGap) put("\\quad");
     if (pieces[i].follows == Piece::Follows::kLineBreak && has_lines) {
-      joined.emplace_back(i == 0 ? "\\begin{aligned}" : "\\\\");
-      joined.emplace_back("&");
+      put(i == 0 ? "\\begin{aligned}" : "\\\\");
+      put("&");
     }
     // A script that starts a piece must not become a second one on the last piece's end.
-    if (!tokens[i].empty() && is_script(role_of(tokens[i].front()))) {
-      joined.emplace_back("{");
-      joined.emplace_back("}");
+    if (!tokens.empty() && is_script(role_of(tokens.front()))) {
+      put("{");
+      put("}");
     }
-    joined.insert(joined.end(), tokens[i].begin(), tokens[i].end());
+    for (std::size_t at = 0; at < tokens.size(); ++at) put(tokens[at], certainties[at]);
+    joined.certainty *= certainty;
   }
-  if (has_lines) joined.emplace_back("\\end{aligned}");
+  if (has_lines) put("\\end{aligned}");
   return joined;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "recto/io/image.h"
+#include "recto/models/formula/vote.h"
 
 namespace recto {
 
@@ -19,8 +19,7 @@ struct Piece {
 // parts, in reading order. Cuts go through blank space only. A small formula is one piece.
 std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height);
 
-// One formula from each piece's tokens. Several lines are aligned on the left.
-std::vector<std::string> join_pieces(std::span<const Piece> pieces,
-                                     std::span<const std::vector<std::string>> tokens);
+// One formula from each piece's reading. Several lines are aligned on the left.
+Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> readings);
 
 }  // namespace recto

@@ -27,11 +27,15 @@ constexpr double kTallestGap = 1.1;
 // Self-attention's cost grows with the square of the area.
 constexpr std::int64_t kMostPixels = 1 << 20;
 
+constexpr const char* kAdvice = "crop the image to one formula, or give the page to `recto page`";
+// In grey levels. Below this, hairlines and dots are within a scanner's noise.
+constexpr int kFaintContrast = 32;
+
 void check_size(std::int64_t width, std::int64_t height) {
   if (width * height <= kMostPixels) return;
   throw std::runtime_error("too large for one formula: " + std::to_string(width) + " x " +
                            std::to_string(height) + " pixels at reading size, and the limit is " +
-                           std::to_string(kMostPixels) + "; crop the image to the formula");
+                           std::to_string(kMostPixels) + "; " + kAdvice);
 }
 
 Image pasted_on_white(const Image& grey, int left, int top, int width, int height) {
@@ -49,15 +53,15 @@ int longer_side(const Box& box) {
 // The ink of the part of an image that holds the formula.
 struct Panel {
   Box region;
-  Image ink;
+  Ink ink;
   std::vector<Blob> blobs;
 };
 
 Panel innermost_panel(const Image& image) {
   Panel panel{image.box(), find_ink(image), {}};
-  panel.blobs = find_blobs(panel.ink);
+  panel.blobs = find_blobs(panel.ink.amounts);
   for (int depth = 0; depth < kMostNestedPanels; ++depth) {
-    const std::optional<Box> inner = find_panel(panel.ink, panel.blobs);
+    const std::optional<Box> inner = find_panel(panel.ink.amounts, panel.blobs);
     if (!inner) break;
     const int width = inner->width();
     const int height = inner->height();
@@ -65,7 +69,7 @@ Panel innermost_panel(const Image& image) {
     const int top = panel.region.top + inner->top;
     panel.region = {left, top, left + width, top + height};
     panel.ink = find_ink(crop(image, panel.region));
-    panel.blobs = find_blobs(panel.ink);
+    panel.blobs = find_blobs(panel.ink.amounts);
     // What round corners leave behind.
     std::erase_if(panel.blobs, [&](const Blob& blob) {
       return (blob.box.left == 0 || blob.box.right == width) &&
@@ -125,6 +129,21 @@ Image gathered_and_inverted(const Image& ink, const std::vector<int>& columns,
   return crop;
 }
 
+// Whether a letter beside the formula's own is too pale to have been taken for ink.
+bool has_faint_term(const Image& ink, const std::vector<Box>& blobs, const Box& formula,
+                    double glyph_height) {
+  Image rows =
+      crop(ink, {0, std::max(formula.top, 0), ink.width, std::min(formula.bottom, ink.height)});
+  for (std::uint8_t& value : rows.pixels) value = value >= kInkThreshold / 3 ? 255 : 0;
+  const int top = std::max(formula.top, 0);
+  return std::ranges::any_of(find_blobs(rows), [&](const Blob& pale) {
+    const Box box{pale.box.left, pale.box.top + top, pale.box.right, pale.box.bottom + top};
+    return box.height() > 0.6 * glyph_height && box.width() > 0.4 * glyph_height &&
+           std::ranges::none_of(
+               blobs, [&](const Box& dark) { return enclosing(box, dark).area() == box.area(); });
+  });
+}
+
 double place_among(const std::vector<int>& kept, double at) {
   const auto nearest = std::upper_bound(kept.begin() + 1, kept.end(), at) - 1;
   return static_cast<double>(nearest - kept.begin()) + (at - *nearest);
@@ -133,12 +152,28 @@ double place_among(const std::vector<int>& kept, double at) {
 }  // namespace
 
 std::optional<FoundFormula> find_formula(const Image& image) {
-  auto [region, ink, blobs] = innermost_panel(image);
+  auto [region, found, blobs] = innermost_panel(image);
+  Image& ink = found.amounts;
   remove_slivers(ink, blobs);
   const auto is_speck = [](const Blob& blob) { return longer_side(blob.box) <= 2; };
   if (std::ranges::all_of(blobs, is_speck)) return std::nullopt;
 
-  const double glyph_height = std::max(typical_glyph_height(blobs), kLeastGlyphHeight);
+  const auto type_size = [](const std::vector<Blob>& glyphs) {
+    return std::max(typical_glyph_height(glyphs), kLeastGlyphHeight);
+  };
+  double glyph_height = type_size(blobs);
+  Levelling levelling;
+  if (const double slope = find_skew(ink, blobs, glyph_height); slope != 0) {
+    levelling = Levelling(ink.box(), slope);
+    ink = levelling.apply(ink);
+    blobs = find_blobs(ink);
+    if (blobs.empty()) return std::nullopt;
+    glyph_height = type_size(blobs);
+  }
+  if (is_prose(blobs, glyph_height)) {
+    throw std::runtime_error(std::string("this is text, not one formula; ") + kAdvice);
+  }
+
   const Box box = ink_bounds(blobs, glyph_height);
   std::vector<Box> inside;
   for (const Blob& blob : blobs) {
@@ -149,9 +184,10 @@ std::optional<FoundFormula> find_formula(const Image& image) {
   std::vector<int> rows =
       without_gaps(inside, box, &Box::top, &Box::bottom, kTallestGap * glyph_height);
   Image gathered = gathered_and_inverted(ink, columns, rows);
-  for (int& column : columns) column += region.left;
-  for (int& row : rows) row += region.top;
-  return FoundFormula{std::move(gathered), std::move(columns), std::move(rows), glyph_height};
+  const bool is_faint =
+      found.contrast < kFaintContrast || has_faint_term(ink, inside, box, glyph_height);
+  return FoundFormula{std::move(gathered), glyph_height,       is_faint,       region,
+                      levelling,           std::move(columns), std::move(rows)};
 }
 
 PreparedFormula FoundFormula::scaled_to(double wanted_glyph_height) const {
@@ -171,6 +207,7 @@ PreparedFormula FoundFormula::scaled_to(double wanted_glyph_height) const {
 }
 
 Point FoundFormula::locate(Point point, const PreparedFormula& prepared) const {
+  point = levelling.apply(Point{point.x - panel.left, point.y - panel.top});
   return {prepared.corner.x + place_among(columns, point.x) * prepared.scale_x,
           prepared.corner.y + place_among(rows, point.y) * prepared.scale_y};
 }
@@ -188,7 +225,11 @@ Image pad_formula(const Image& image, int multiple) {
 }
 
 bool is_blank(const Image& image) {
-  return std::ranges::max(find_ink(image).pixels) == 0;
+  return std::ranges::max(find_ink(image).amounts.pixels) == 0;
+}
+
+bool is_uniform(const Image& image) {
+  return find_ink(image).contrast == 0;
 }
 
 }  // namespace recto

@@ -4,13 +4,9 @@
 #include <vector>
 
 #include "recto/io/image.h"
+#include "recto/models/formula/skew.h"
 
 namespace recto {
-
-struct Point {
-  double x = 0;
-  double y = 0;
-};
 
 struct PreparedFormula {
   // Grey, black on white, with sides that are whole patches.
@@ -22,10 +18,16 @@ struct PreparedFormula {
 
 // A formula at the size that it has in its image.
 struct FoundFormula {
-  Image ink;                 // black on white, with wide gaps narrowed
-  std::vector<int> columns;  // the column of the image that each of the ink's comes from
-  std::vector<int> rows;     // likewise
-  double glyph_height;       // of an ordinary letter
+  Image ink;            // black on white, level, and with wide gaps narrowed
+  double glyph_height;  // of an ordinary letter
+  bool is_faint;        // all of it or a term, so that strokes may have been lost
+
+  // The way from the image to the ink: a panel is cut out and levelled, and these columns and rows
+  // of it are kept.
+  Box panel;
+  Levelling levelling;
+  std::vector<int> columns;
+  std::vector<int> rows;
 
   // Throws if the result would be too large to be one formula.
   PreparedFormula scaled_to(double wanted_glyph_height) const;
@@ -34,7 +36,7 @@ struct FoundFormula {
   Point locate(Point point, const PreparedFormula& prepared) const;
 };
 
-// Empty if the image has no ink.
+// Empty if the image has no ink. Throws if it is prose.
 std::optional<FoundFormula> find_formula(const Image& image);
 
 // Both steps.
@@ -44,5 +46,8 @@ std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_
 Image pad_formula(const Image& image, int multiple);
 
 bool is_blank(const Image& image);
+
+// Whether the image is of one colour, and so holds nothing that is too faint to be found.
+bool is_uniform(const Image& image);
 
 }  // namespace recto

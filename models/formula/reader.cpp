@@ -12,6 +12,8 @@
 #include "recto/io/resample.h"
 #include "recto/models/field.h"
 #include "recto/models/formula/grammar.h"
+#include "recto/models/formula/numbers.h"
+#include "recto/models/formula/padding.h"
 #include "recto/models/formula/pieces.h"
 #include "recto/models/formula/prepare.h"
 #include "recto/models/formula/tidy.h"
@@ -29,16 +31,13 @@ constexpr std::array<double, kMostReadings - 1> kZooms{1.15, 0.9};
 // Enlarged, this is still within the limit on an image's size.
 constexpr int kMostPixelsReadAgain = 1 << 18;
 // Above this a formula is left whole, since its pieces lose their alignment.
-constexpr float kHopelessProbability = 0.005F;
-
-struct Reading {
-  std::vector<std::string> tokens;
-  float log_probability = 0;
-};
+constexpr float kHopelessCertainty = 0.02F;
+// The most confidence in a faint formula, or in there being none on a ground that is not even.
+constexpr float kFaintConfidence = 0.45F;
 
 struct Preparation {
   double glyph_height = 0;  // or zero, to pad alone
-  int multiple = 0;
+  PadPreparation padding{};
 };
 
 // Maps the odds that the network gives a formula to the odds that it is right.
@@ -51,7 +50,7 @@ Preparation read_preparation(const Field& settings) {
   if (settings["method"].choice({"glyphs", "pad"}) == 0) {
     return {.glyph_height = settings["glyph_height"].real(4, 128)};
   }
-  return {.multiple = settings["multiple"].number(1, 256)};
+  return {.padding = PadPreparation::read(settings)};
 }
 
 Calibration read_calibration(const Field& header) {
@@ -87,7 +86,7 @@ struct FormulaReader::Model {
   // Empty if the image has no ink.
   std::optional<Image> prepare(const Image& image, bool raw) const {
     if (!scales(raw)) {
-      Image padded = pad_formula(image, raw ? 1 : preparation.multiple);
+      Image padded = raw ? pad_formula(image, 1) : preparation.padding(image);
       return is_blank(image) ? std::nullopt : std::optional(std::move(padded));
     }
     std::optional<PreparedFormula> prepared = prepare_formula(image, preparation.glyph_height);
@@ -101,45 +100,34 @@ struct FormulaReader::Model {
     vote.add(network.read(context, input, {options.beam, limit + 1}, grammar.start().get()), limit);
   }
 
-  Reading outcome(const Vote& vote) const {
-    const Hypothesis& winner = vote.winner();
-    Reading reading;
-    for (const int token : winner.tokens) reading.tokens.push_back(vocabulary[token]);
-    // Spaces of like width cannot be told apart, and a wrong one does no harm.
-    reading.log_probability = winner.ended ? vote.log_probability_without_spaces(winner, grammar)
-                                           : -std::numeric_limits<float>::infinity();
-    return reading;
-  }
-
-  // These two are empty if the image has no ink.
+  // Empty if the image has no ink.
   std::optional<Reading> read_once(Context& context, const Image& image,
                                    const FormulaOptions& options) const {
     const std::optional<Image> input = prepare(image, options.raw);
     if (!input) return std::nullopt;
-    Vote vote;
+    Vote vote(vocabulary);
     search(context, *input, options, vote);
-    return outcome(vote);
+    return vote.winner();
   }
 
-  std::optional<Reading> read_until_sure(Context& context, const Image& image,
-                                         const FormulaOptions& options, bool may_cut) const {
-    const std::optional<FoundFormula> found = find_formula(image);
-    if (!found) return std::nullopt;
-    const Image input = found->scaled_to(preparation.glyph_height).image;
-    Vote vote;
+  Reading read_until_sure(Context& context, const FoundFormula& found,
+                          const FormulaOptions& options, bool may_cut) const {
+    const Image input = found.scaled_to(preparation.glyph_height).image;
+    Vote vote(vocabulary);
     search(context, input, options, vote);
-    Reading first = outcome(vote);
+    Reading first = vote.winner();
+    if (vote.is_settled() || options.readings == 1) return first;
 
-    if (may_cut && math::exp(first.log_probability) < kHopelessProbability) {
+    if (may_cut && first.certainty < kHopelessCertainty) {
       std::optional<Reading> joined = read_in_pieces(context, input, options, first);
-      if (joined) return joined;
+      if (joined) return *joined;
     }
-    if (vote.is_settled() || input.box().area() > kMostPixelsReadAgain) return first;
+    if (input.box().area() > kMostPixelsReadAgain) return first;
     for (const double zoom : std::span(kZooms).first(options.readings - 1)) {
-      search(context, found->scaled_to(zoom * preparation.glyph_height).image, options, vote);
+      search(context, found.scaled_to(zoom * preparation.glyph_height).image, options, vote);
       if (vote.is_settled()) break;
     }
-    return outcome(vote);
+    return vote.winner();
   }
 
   // Empty unless that gives a likelier formula than `whole`.
@@ -147,25 +135,29 @@ struct FormulaReader::Model {
                                         const FormulaOptions& options, const Reading& whole) const {
     const std::vector<Piece> pieces = cut_into_pieces(input, preparation.glyph_height);
     if (pieces.size() < 2) return std::nullopt;
-    std::vector<std::vector<std::string>> parts;
-    float log_probability = 0;
+    std::vector<Reading> parts;
+    float certainty = 1;
     for (const Piece& piece : pieces) {
-      Reading part =
-          read_until_sure(context, crop(input, piece.box), options, false).value_or(Reading{});
-      parts.push_back(std::move(part.tokens));
-      log_probability += part.log_probability;
-      if (log_probability <= whole.log_probability) return std::nullopt;
+      const std::optional<FoundFormula> found = find_formula(crop(input, piece.box));
+      parts.push_back(found ? read_until_sure(context, *found, options, false)
+                            : Reading{{}, {}, 1});
+      certainty *= parts.back().certainty;
+      if (certainty <= whole.certainty) return std::nullopt;
     }
-    Reading joined{join_pieces(pieces, parts), log_probability};
+    Reading joined = join_pieces(pieces, parts);
     if (std::ssize(joined.tokens) > options.max_tokens) return std::nullopt;
     return joined;
   }
 
-  float confidence(float log_probability) const {
-    if (std::isinf(log_probability)) return 0;
-    const float doubt = std::max(1 - math::exp(log_probability), 1e-6F);
-    const float log_odds = log_probability - math::log(doubt);
-    return math::sigmoid(calibration.slope * log_odds + calibration.bias);
+  FormulaResult result_of(Reading reading) const {
+    const std::string number = take_numbers(reading);
+    const float certainty = std::min(reading.certainty, 1 - 1e-6F);
+    float confidence = 0;
+    if (certainty > std::numeric_limits<float>::min()) {
+      const float log_odds = math::log(certainty) - math::log(1 - certainty);
+      confidence = math::sigmoid(calibration.slope * log_odds + calibration.bias);
+    }
+    return {tidy_latex(reading.tokens), reading.tokens, confidence, number, reading.certainties};
   }
 
   Hvt network;
@@ -183,13 +175,16 @@ FormulaReader::~FormulaReader() = default;
 FormulaResult FormulaReader::read(Context& context, const Image& image,
                                   const FormulaOptions& options) const {
   options.check();
-  const std::optional<Reading> reading =
-      options.readings > 1 && model_->scales(options.raw)
-          ? model_->read_until_sure(context, image, options, true)
-          : model_->read_once(context, image, options);
-  if (!reading) return {"", {}, 1};
-  return {tidy_latex(reading->tokens), reading->tokens,
-          model_->confidence(reading->log_probability)};
+  if (!model_->scales(options.raw)) {
+    std::optional<Reading> reading = model_->read_once(context, image, options);
+    if (reading) return model_->result_of(std::move(*reading));
+  } else if (const std::optional<FoundFormula> found = find_formula(image)) {
+    FormulaResult result =
+        model_->result_of(model_->read_until_sure(context, *found, options, true));
+    if (found->is_faint) result.confidence = std::min(result.confidence, kFaintConfidence);
+    return result;
+  }
+  return {"", {}, is_uniform(image) ? 1 : kFaintConfidence};
 }
 
 HvtTrace FormulaReader::trace(Context& context, const Image& image, bool raw, int steps) const {

@@ -2,89 +2,93 @@
 
 #include <algorithm>
 #include <limits>
-#include <span>
+#include <numeric>
 
+#include "recto/models/formula/certainty.h"
+#include "recto/models/formula/compare.h"
 #include "recto/tensor/math.h"
 
 namespace recto {
 namespace {
 
-constexpr float kSureProbability = 0.5F;
-constexpr float kImpossible = std::numeric_limits<float>::lowest();
+// No other spelling can outweigh one that is this likely.
+constexpr float kMajority = 0.5F;
+constexpr float kSureCertainty = 0.8F;
 
-float log_of_mean(const std::vector<float>& logs) {
+float log_of_sum(const std::vector<float>& logs) {
   const float most = std::ranges::max(logs);
   float sum = 0;
   for (const float log : logs) sum += math::exp(log - most);
-  return most + math::log(sum / static_cast<float>(logs.size()));
-}
-
-Hypothesis without_spaces(const Hypothesis& hypothesis, const Grammar& grammar) {
-  Hypothesis bare;
-  for (std::size_t i = 0; i < hypothesis.tokens.size(); ++i) {
-    if (grammar.kind_of(hypothesis.tokens[i]).role == Role::kSpace) continue;
-    bare.tokens.push_back(hypothesis.tokens[i]);
-    bare.log_probabilities.push_back(hypothesis.log_probabilities[i]);
-  }
-  if (hypothesis.ended) bare.log_probabilities.push_back(hypothesis.log_probabilities.back());
-  return bare;
+  return most + math::log(sum);
 }
 
 }  // namespace
 
 void Vote::add(std::vector<Hypothesis> found, int limit) {
-  const auto cut =
-      std::stable_partition(found.begin(), found.end(), [&](const Hypothesis& hypothesis) {
-        return hypothesis.ended && std::ssize(hypothesis.tokens) < limit;
-      });
-  const std::ptrdiff_t whole = cut - found.begin();
-  readings_.push_back({std::move(found), whole});
-}
-
-bool Vote::is_settled() const {
-  if (readings_.empty() || readings_.back().whole == 0) return false;
-  const Hypothesis& latest = readings_.back().hypotheses.front();
-  if (readings_.size() == 1)
-    return math::exp(static_cast<float>(latest.total())) >= kSureProbability;
-  return latest.tokens == readings_.front().hypotheses.front().tokens;
-}
-
-float Vote::log_probability(const std::vector<int>& tokens) const {
-  std::vector<float> logs;
-  for (const auto& [hypotheses, whole] : readings_) {
-    const auto same = std::ranges::find(hypotheses, tokens, &Hypothesis::tokens);
-    logs.push_back(same == hypotheses.end() ? kImpossible : static_cast<float>(same->total()));
+  if (searches_ == 0) first_ = found.front();
+  const int search = searches_++;
+  std::erase_if(found, [&](const Hypothesis& hypothesis) {
+    return !hypothesis.ended || std::ssize(hypothesis.tokens) >= limit;
+  });
+  is_settled_ = false;
+  if (found.empty()) return;
+  if (search == 0 && math::exp(static_cast<float>(found.front().total())) >= kMajority &&
+      reading_of(found.front()).certainty >= kSureCertainty) {
+    whole_.push_back({std::move(found.front()), search, {}});
+    is_settled_ = true;
+    return;
   }
-  return log_of_mean(logs);
+  const std::size_t best = whole_.size();
+  for (Hypothesis& hypothesis : found) {
+    std::string latex;
+    for (const int token : hypothesis.tokens) latex += vocabulary_[token] + " ";
+    whole_.push_back({std::move(hypothesis), search, formula_symbols(latex)});
+  }
+  is_settled_ = best > 0 && whole_[best].hypothesis.tokens == whole_.front().hypothesis.tokens;
 }
 
-const Hypothesis& Vote::winner() const {
-  const Hypothesis* best = &readings_.front().hypotheses.front();
-  float best_score = kImpossible;
-  for (const auto& [hypotheses, whole] : readings_) {
-    for (const Hypothesis& hypothesis : std::span(hypotheses).first(whole)) {
-      const float score = log_probability(hypothesis.tokens) /
-                          static_cast<float>(hypothesis.log_probabilities.size());
-      if (score <= best_score) continue;
-      best = &hypothesis;
-      best_score = score;
+Reading Vote::reading_of(const Hypothesis& hypothesis) const {
+  Reading reading{{}, token_certainties(hypothesis, vocabulary_)};
+  for (const int token : hypothesis.tokens) reading.tokens.push_back(vocabulary_[token]);
+  reading.certainty = std::accumulate(reading.certainties.begin(), reading.certainties.end(), 1.0F,
+                                      std::multiplies());
+  reading.certainties.resize(reading.tokens.size());
+  return reading;
+}
+
+Reading Vote::winner() const {
+  if (whole_.empty()) {
+    Reading cut_short = reading_of(first_);
+    cut_short.certainty = 0;
+    return cut_short;
+  }
+  const auto score = [&](const Entry& entry, auto is_same) {
+    std::vector<float> logs;
+    for (const Entry& other : whole_) {
+      if (is_same(other)) logs.push_back(static_cast<float>(other.hypothesis.total()));
     }
-  }
-  return *best;
-}
+    return (log_of_sum(logs) - math::log(static_cast<float>(searches_))) /
+           static_cast<float>(entry.hypothesis.log_probabilities.size());
+  };
+  const Entry& formula = *std::ranges::max_element(whole_, {}, [&](const Entry& entry) {
+    return score(entry, [&](const Entry& other) { return other.symbols == entry.symbols; });
+  });
+  const Entry& spelling = *std::ranges::max_element(whole_, {}, [&](const Entry& entry) {
+    if (entry.symbols != formula.symbols) return std::numeric_limits<float>::lowest();
+    return score(entry, [&](const Entry& other) {
+      return other.hypothesis.tokens == entry.hypothesis.tokens;
+    });
+  });
 
-float Vote::log_probability_without_spaces(const Hypothesis& formula,
-                                           const Grammar& grammar) const {
-  const std::vector<int> wanted = without_spaces(formula, grammar).tokens;
-  std::vector<float> logs;
-  for (const Reading& reading : readings_) {
-    float& most = logs.emplace_back(kImpossible);
-    for (const Hypothesis& hypothesis : reading.hypotheses) {
-      const Hypothesis bare = without_spaces(hypothesis, grammar);
-      if (bare.tokens == wanted) most = std::max(most, static_cast<float>(bare.total()));
-    }
+  std::vector<float> by_search(searches_);
+  for (const Entry& entry : whole_) {
+    if (entry.symbols != formula.symbols || by_search[entry.search] > 0) continue;
+    by_search[entry.search] = reading_of(entry.hypothesis).certainty;
   }
-  return log_of_mean(logs);
+  Reading reading = reading_of(spelling.hypothesis);
+  reading.certainty =
+      std::accumulate(by_search.begin(), by_search.end(), 0.0F) / static_cast<float>(searches_);
+  return reading;
 }
 
 }  // namespace recto

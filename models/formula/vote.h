@@ -1,37 +1,52 @@
 #pragma once
 
+#include <span>
+#include <string>
 #include <vector>
 
 #include "recto/models/formula/beam_search.h"
-#include "recto/models/formula/grammar.h"
 
 namespace recto {
 
-// Chooses among the hypotheses from one or more readings of an image. A formula's probability is
-// its mean over the readings, where one that did not find it gives zero.
+// A formula that the network read.
+struct Reading {
+  std::vector<std::string> tokens;
+  std::vector<float> certainties;  // one for each token
+  // The chance of its symbols and structure, before calibration. Zero if it was cut short.
+  float certainty = 0;
+};
+
+// Chooses among the hypotheses from one or more searches of an image. Those with the same symbols
+// and structure count as one formula, whose probability is its mean over the searches.
 class Vote {
  public:
+  // The vocabulary must outlive the vote.
+  explicit Vote(std::span<const std::string> vocabulary) : vocabulary_(vocabulary) {}
+
   // `found` is best first. One of `limit` tokens was looping or was cut short.
   void add(std::vector<Hypothesis> found, int limit);
 
-  // Whether another reading would hardly change the winner: the first is sure, or two agree.
-  bool is_settled() const;
+  // Whether another search would hardly change the winner: the first is sure, or two agree.
+  bool is_settled() const { return is_settled_; }
 
-  // The whole formula with the best log-probability per token, or else the first that was found.
-  const Hypothesis& winner() const;
-
-  // The log of a formula's probability, whatever its spaces are.
-  float log_probability_without_spaces(const Hypothesis& formula, const Grammar& grammar) const;
+  // The likeliest spelling of the whole formula that has the best log-probability per token, or
+  // else the first that was found.
+  Reading winner() const;
 
  private:
-  struct Reading {
-    std::vector<Hypothesis> hypotheses;  // whole ones first
-    std::ptrdiff_t whole = 0;
+  struct Entry {
+    Hypothesis hypothesis;
+    int search = 0;
+    std::vector<std::string> symbols;
   };
 
-  float log_probability(const std::vector<int>& tokens) const;
+  Reading reading_of(const Hypothesis& hypothesis) const;
 
-  std::vector<Reading> readings_;
+  std::span<const std::string> vocabulary_;
+  std::vector<Entry> whole_;
+  Hypothesis first_;
+  int searches_ = 0;
+  bool is_settled_ = false;
 };
 
 }  // namespace recto

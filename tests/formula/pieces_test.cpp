@@ -41,12 +41,17 @@ TEST_CASE("A long line is cut between matrices, and not between their columns") 
 
 TEST_CASE("Pieces are joined into well-formed lines") {
   using enum Piece::Follows;
-  const std::vector<std::vector<std::string>> tokens{words("a ^ { 2 }"), words("^ { 3 }"), {"b"}};
+  std::vector<Reading> parts;
+  for (const auto& tokens : {words("a ^ { 2 }"), words("^ { 3 }"), words("b")}) {
+    parts.push_back({tokens, std::vector(tokens.size(), 0.9F), 0.5F});
+  }
   const std::vector<Piece> line{{{}, kLineBreak}, {{}, kNarrowGap}, {{}, kWideGap}};
-  CHECK(join_pieces(line, tokens) == words(R"(a ^ { 2 } { } ^ { 3 } \quad b)"));
+  CHECK(join_pieces(line, parts).tokens == words(R"(a ^ { 2 } { } ^ { 3 } \quad b)"));
   const std::vector<Piece> lines{{{}, kLineBreak}, {{}, kNarrowGap}, {{}, kLineBreak}};
-  CHECK(join_pieces(lines, tokens) ==
-        words(R"(\begin{aligned} & a ^ { 2 } { } ^ { 3 } \\ & b \end{aligned})"));
+  const Reading joined = join_pieces(lines, parts);
+  CHECK(joined.certainty == 0.125F);
+  CHECK(joined.certainties.size() == joined.tokens.size());
+  CHECK(joined.tokens == words(R"(\begin{aligned} & a ^ { 2 } { } ^ { 3 } \\ & b \end{aligned})"));
 }
 
 }  // namespace

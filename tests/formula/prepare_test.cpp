@@ -147,7 +147,65 @@ TEST_CASE("A page full of type is refused") {
   for (int y = 0; y < page.height; ++y) {
     for (int x = 0; x < page.width; ++x) page.row(y)[x] = x % 12 < 6 && y % 20 < 9 ? 0 : 255;
   }
-  CHECK_THROWS_WITH(prepare_formula(page, kGlyphHeight), mentions("too large for one formula"));
+  CHECK_THROWS_WITH(prepare_formula(page, kGlyphHeight), mentions("`recto page`"));
+}
+
+TEST_CASE("A paragraph is refused, and as many numbers in a matrix are not") {
+  const auto letters = [](int advance) {
+    Image page = Image::filled(60 * advance, 120, 255);
+    for (int y = 0; y < page.height; ++y) {
+      for (int x = 0; x < page.width; ++x)
+        page.row(y)[x] = x % advance < 7 && y % 24 > 13 ? 0 : 255;
+    }
+    return with_margin(page, 10, 255);
+  };
+  CHECK_THROWS_WITH(find_formula(letters(10)), mentions("this is text"));
+  CHECK(find_formula(letters(40)));
+}
+
+TEST_CASE("A formula that would be too large at reading size is refused") {
+  const FoundFormula found = find_formula(tiled(sample_formula("quadratic"), 4, 4)).value();
+  CHECK_THROWS_WITH(found.scaled_to(100), mentions("too large for one formula"));
+}
+
+TEST_CASE("Slivers of the lines above and below are taken away") {
+  const Image two = sample_formula("two-lines");
+  const Image three = tiled(two, 3, 1);
+  const int reach = two.height / 5;
+  const Image cut = crop(three, {0, two.height - reach, two.width, 2 * two.height + reach});
+  REQUIRE(*std::min_element(cut.row(0), cut.row(1)) < 100);
+  CHECK(largest_difference(prepared(cut), prepared(two)) < 10);
+}
+
+TEST_CASE("What touches the edge of a tight crop stays") {
+  const Image grey = sample_formula(GENERATE("quadratic", "series", "two-lines", "matrix"));
+  const FoundFormula whole = find_formula(grey).value();
+  const int side = GENERATE(0, 6);
+  const Box tight{whole.columns.front() + 2 - side, whole.rows.front() + 2,
+                  whole.columns.back() - 1 + side, whole.rows.back() - 1};
+  CHECK(find_formula(crop(grey, tight)).value().ink.height >= whole.ink.height - 2);
+}
+
+TEST_CASE("A sloping formula is levelled, and a level one is left alone") {
+  Image ink = sample_formula(GENERATE("quadratic", "wide", "two-lines", "series"));
+  const double glyph_height = find_formula(ink).value().glyph_height;
+  for (std::uint8_t& value : ink.pixels) value = 255 - value;
+  CHECK(find_skew(ink, find_blobs(ink), glyph_height) == 0);
+  const double slope = GENERATE(-0.2, 0.08, 0.12);
+  const Image sloping = Levelling(ink.box(), -slope).apply(ink);
+  CHECK(std::abs(find_skew(sloping, find_blobs(sloping), glyph_height) - slope) < 0.015);
+}
+
+TEST_CASE("Faint ink is found, and known to be faint") {
+  const Image grey = sample_formula("quadratic");
+  CHECK_FALSE(find_formula(grey).value().is_faint);
+  CHECK(find_formula(painted(grey, {243, 243, 243, 255}, {255, 255, 255, 255})).value().is_faint);
+
+  Image pale_term = grey;
+  for (int y = 0; y < grey.height; ++y) {
+    for (int x = 0; x < grey.width / 8; ++x) pale_term.row(y)[x] = 204 + grey.row(y)[x] / 5;
+  }
+  CHECK(find_formula(pale_term).value().is_faint);
 }
 
 TEST_CASE("Blobs join at corners and where arms meet further down") {

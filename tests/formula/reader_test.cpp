@@ -71,6 +71,15 @@ TEST_CASE("No ink gives no formula") {
   const FormulaResult result = read(Image::filled(300, 60, 255), {.raw = GENERATE(false, true)});
   CHECK(result.latex.empty());
   CHECK(result.tokens.empty());
+  CHECK(result.confidence == 1);
+}
+
+TEST_CASE("A faint formula is read, and neither it nor a fainter one is sure") {
+  const FormulaResult faint = read(awkward_formula("faint"));
+  CHECK(faint.latex == kQuadratic);
+  CHECK(faint.confidence < 0.5);
+  const Image grey = sample_formula("quadratic");
+  CHECK(read(painted(grey, {252, 252, 252, 255}, {255, 255, 255, 255})).confidence < 0.5);
 }
 
 TEST_CASE("A formula that is cut short is still balanced, and has low confidence") {

@@ -15,6 +15,10 @@ inline Image sample_formula(const std::string& name) {
   return to_grey(read_image(source_path("samples/formulas/" + name + ".png")));
 }
 
+inline Image awkward_formula(const std::string& name) {
+  return to_grey(read_image(source_path("tests/data/formulas/" + name + ".png")));
+}
+
 inline Image painted(const Image& grey, Rgba ink, Rgba ground) {
   Image image = Image::filled(grey.width, grey.height, 0, 4);
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {

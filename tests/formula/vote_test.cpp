@@ -8,28 +8,30 @@
 namespace recto::test {
 namespace {
 
-enum Token { kA = 3, kB, kThinSpace };
+enum Token { kA = 3, kB, kThinSpace, kLeq, kLeqslant };
 constexpr int kLimit = 4;
 
-// All of the doubt lies on the first token.
-Hypothesis formula(const std::vector<int>& tokens, float probability) {
-  Hypothesis hypothesis{tokens, std::vector<float>(tokens.size() + 1), true};
+const std::vector<std::string>& vocabulary() {
+  static const auto tokens = words(R"(<start> <end> <unknown> a b \, \leq \leqslant)");
+  return tokens;
+}
+
+// All of the doubt lies on the first token, and goes to `rival`.
+Hypothesis formula(const std::vector<int>& tokens, float probability, int rival = kUnknownToken) {
+  Hypothesis hypothesis{tokens, std::vector<float>(tokens.size() + 1), true,
+                        std::vector<Rivals>(tokens.size() + 1)};
   hypothesis.log_probabilities[0] = std::log(probability);
+  hypothesis.rivals[0][0] = {rival, std::log(1 - probability)};
   return hypothesis;
 }
 
-float probability_without_spaces(const Vote& vote) {
-  const Grammar grammar(words(R"(<start> <end> <unknown> a b \,)"));
-  return std::exp(vote.log_probability_without_spaces(vote.winner(), grammar));
-}
-
 TEST_CASE("A sure reading settles the vote, and so do two that agree") {
-  Vote sure;
+  Vote sure(vocabulary());
   CHECK_FALSE(sure.is_settled());
-  sure.add({formula({kA}, 0.6F)}, kLimit);
+  sure.add({formula({kA}, 0.9F)}, kLimit);
   CHECK(sure.is_settled());
 
-  Vote unsure;
+  Vote unsure(vocabulary());
   unsure.add({formula({kA}, 0.4F)}, kLimit);
   CHECK_FALSE(unsure.is_settled());
   const int second = GENERATE(kA, kB);
@@ -38,29 +40,44 @@ TEST_CASE("A sure reading settles the vote, and so do two that agree") {
 }
 
 TEST_CASE("The winner has the best mean probability, even if it led no reading") {
-  Vote vote;
+  Vote vote(vocabulary());
   vote.add({formula({kA, kA}, 0.4F), formula({kA, kB}, 0.3F)}, kLimit);
-  CHECK(vote.winner().tokens == std::vector<int>{kA, kA});
+  CHECK(vote.winner().tokens == words("a a"));
   vote.add({formula({kB, kB}, 0.4F), formula({kA, kB}, 0.2F)}, kLimit);
-  CHECK(vote.winner().tokens == std::vector<int>{kA, kB});
-  CHECK(std::abs(probability_without_spaces(vote) - 0.25) < 1e-5);
+  CHECK(vote.winner().tokens == words("a b"));
+  CHECK(std::abs(vote.winner().certainty - 0.25) < 1e-5);
 }
 
-TEST_CASE("Doubt about spaces does not count") {
-  Vote vote;
-  vote.add({formula({kThinSpace, kA}, 0.3F)}, kLimit);
-  vote.add({formula({kA}, 0.5F)}, kLimit);
-  CHECK(std::abs(probability_without_spaces(vote) - 0.75) < 1e-5);
+TEST_CASE("Spellings of one formula vote together") {
+  Vote vote(vocabulary());
+  vote.add({formula({kA}, 0.4F), formula({kLeq}, 0.31F), formula({kLeqslant}, 0.29F)}, kLimit);
+  CHECK(vote.winner().tokens == words(R"(\leq)"));
 }
 
-TEST_CASE("A loop wins only if nothing else was found") {
+TEST_CASE("Doubt about spaces and synonyms does not count, and other doubt does") {
+  const auto [tokens, rival, certainty] = GENERATE(table<std::vector<int>, int, double>({
+      {{kThinSpace, kA}, kA, 1},
+      {{kThinSpace, kA}, kB, 0.6},
+      {{kA}, kThinSpace, 1},
+      {{kLeq}, kLeqslant, 1},
+      {{kA}, kB, 0.6},
+      {{kA}, kUnknownToken, 0.6},
+  }));
+  Vote vote(vocabulary());
+  vote.add({formula(tokens, 0.6F, rival)}, kLimit);
+  CHECK(std::abs(vote.winner().certainty - certainty) < 1e-5);
+  CHECK(std::abs(vote.winner().certainties.front() - certainty) < 1e-5);
+}
+
+TEST_CASE("A loop wins only if nothing else was found, and is never certain") {
   const std::vector<int> loop(kLimit, kA);
-  Vote vote;
+  Vote vote(vocabulary());
   vote.add({formula(loop, 0.9F)}, kLimit);
   CHECK_FALSE(vote.is_settled());
-  CHECK(vote.winner().tokens == loop);
+  CHECK(vote.winner().tokens == words("a a a a"));
+  CHECK(vote.winner().certainty == 0);
   vote.add({formula(loop, 0.9F), formula({kB}, 0.01F)}, kLimit);
-  CHECK(vote.winner().tokens == std::vector<int>{kB});
+  CHECK(vote.winner().tokens == words("b"));
 }
 
 }  // namespace

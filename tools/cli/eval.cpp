@@ -31,6 +31,7 @@ std::vector<std::optional<Result>> read_rows(const Engine& engine, const std::st
 
 Report report_of(const FormulaScores& scores) {
   return {{"formulas", scores.formulas},
+          {"same", scores.same},
           {"bleu", scores.bleu},
           {"edit_similarity", scores.edit_similarity},
           {"exact_match", scores.exact_match}};
