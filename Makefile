@@ -9,9 +9,10 @@ CONDA ?= micromamba
 BUILD_PACKAGES := g++ cmake pkg-config libcli11-dev libstb-dev libxsimd-dev libxxhash-dev \
   nlohmann-json3-dev libjpeg-dev libopenjp2-7-dev libpng-dev libtiff-dev libwebp-dev libyaml-dev \
   poppler-utils
-TEST_PACKAGES := catch2
+TEST_PACKAGES := catch2 parallel
 CHECK_PACKAGES := clang-format clang-tidy imagemagick libtiff-tools python3-dev python3-venv \
-  fish groff-base libjs-katex zsh $(shell cat tools/train/packages.txt)
+  chromium dvipng fish ghostscript groff-base libjs-katex locales texlive-latex-base zsh \
+  $(shell cat tools/train/packages.txt)
 
 FOLDERS := api bench cuda examples io models nn tensor tests tools
 sources = $(sort $(shell find $(FOLDERS) -name '*.$(1)'))

@@ -69,15 +69,15 @@ std::optional<Page> Pager::next() {
   return page;
 }
 
-std::string page_location(const Page& page) {
-  const std::string file =
-      page.path.empty() ? "input " + std::to_string(page.file_index) : page.path;
-  return page.number > 0 ? file + ", page " + std::to_string(page.number) : file;
+std::string page_location(const std::string& path, int number, std::size_t file_index) {
+  const std::string file = path.empty() ? "input " + std::to_string(file_index) : path;
+  return number > 0 ? file + ", page " + std::to_string(number) : file;
 }
 
 void stop_if_machine_fault(const std::exception& error, const Page& page) {
   if (is_machine_fault(error) || dynamic_cast<const GpuError*>(&error) != nullptr) {
-    throw MachineError(page_location(page) + ": " + cause_of(error));
+    throw MachineError(page_location(page.path, page.number, page.file_index) + ": " +
+                       cause_of(error));
   }
 }
 

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "recto/api/input_files.h"
+#include "recto/api/label_table.h"
 #include "recto/io/decode.h"
-#include "recto/io/input_files.h"
-#include "recto/io/label_table.h"
 
 namespace recto {
 
@@ -25,7 +25,7 @@ struct Page {
 };
 
 // "book.pdf, page 3"
-std::string page_location(const Page& page);
+std::string page_location(const std::string& path, int number, std::size_t file_index);
 
 // Throws a MachineError that names the page, unless `error` is the page's own fault.
 void stop_if_machine_fault(const std::exception& error, const Page& page);

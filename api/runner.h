@@ -1,15 +1,17 @@
 #pragma once
 
+#include <any>
 #include <filesystem>
 #include <functional>
+#include <iterator>
 #include <memory>
 #include <string>
+#include <vector>
 
+#include "recto/api/input.h"
 #include "recto/api/options.h"
-#include "recto/api/pages.h"
-#include "recto/api/workers.h"
-#include "recto/io/file.h"
 #include "recto/io/model_file.h"
+#include "recto/nn/context.h"
 #include "recto/tensor/cpu.h"
 
 namespace recto {
@@ -17,49 +19,69 @@ namespace recto {
 // Throws if there is no GPU, or if the options ask for what only a CPU has.
 std::unique_ptr<Backend> open_gpu(const ComputeOptions& options);
 
-// What is done with each page.
-struct PageWork {
+// What is done with the pages of a batch, on any worker. It may use several models on one device.
+// If it throws, each page is tried alone, so that only the page at fault fails.
+template <class Result>
+struct Job {
   DecodeOptions decoding;
-  // On any worker. An exception fails this page alone, unless it is a fault of the machine.
-  std::function<Delivery(Context&, const Page&, const Image&)> read;
-  // In place of that delivery, for a page that failed.
-  std::function<void(const Page&, const std::string& cause)> fail;
+  std::function<std::vector<Result>(Context&, std::span<const Image>)> compute;
 };
 
-// Makes a delivery, and is told how many files are done with it. Part of a book is part of a file.
-using Courier = std::function<void(const Delivery&, double files_done)>;
+// What became of one page among many.
+template <class Result>
+struct Outcome {
+  std::size_t input = 0;  // the index of the input that it came from
+  std::string path;       // as given or found; empty for an image in memory
+  int page = 0;           // from 1, or 0 in a file of one page
+  std::string error;      // empty if the page was read
+  Result result;
+  double inputs_done = 0;  // with this page; part of a book is part of an input
+};
 
-// A model file, a backend and workers: what the program, the C++ API and Python all run on.
+// Called in the order of the input, one call at a time, on any thread. If it throws, the run ends.
+template <class Result>
+using Receiver = std::function<void(const Outcome<Result>&)>;
+
+// A model file, a backend and workers: what every Model runs on.
 class Runner {
  public:
   // Throws unless the model is for `task`.
-  Runner(std::filesystem::path model, const std::string& task, const ComputeOptions& options);
+  Runner(const std::filesystem::path& model, std::string_view task, const ComputeOptions& options);
 
   const ComputeOptions& options() const { return options_; }
   const ModelFile& file() const { return file_; }
-  const std::filesystem::path& path() const { return path_; }
   Precision precision() const { return precision_; }
-  const std::string& device() const { return options_.device; }
-  Backend& backend() const { return *backend_; }
+  const Backend& backend() const { return *backend_; }
 
-  // Builds a FormulaReader or a LayoutClassifier, naming the file in any failure.
-  template <class Model>
-  Model load() const {
-    return about_file(path_, [&] { return Model(backend(), file_); });
+  // A page that fails does not stop the others. At a fault of the machine it throws a MachineError,
+  // once the pages before it are received. The profile is empty unless the options ask for one.
+  template <class Result>
+  Profile run(const PageSource& pages, const Job<Result>& job,
+              const std::type_identity_t<Receiver<Result>>& receive) const {
+    const auto compute = [&](Context& context, std::span<const Image> images) {
+      std::vector<Result> results = job.compute(context, images);
+      return std::vector<std::any>(std::move_iterator(results.begin()),
+                                   std::move_iterator(results.end()));
+    };
+    return run_any(pages, {job.decoding, compute}, [&](const Outcome<std::any>& any) {
+      receive({any.input, any.path, any.page, any.error,
+               any.error.empty() ? std::any_cast<Result>(any.result) : Result{}, any.inputs_done});
+    });
   }
 
-  // Delivers in the order of the input. At a fault of the machine it throws a MachineError, once
-  // the pages before it are delivered. The profile is empty unless the options ask for one.
-  Profile run(const PageSource& pages, const PageWork& work, const Courier& courier = {}) const;
+  enum class LaterPages { kRefuse, kIgnore };
+  // Does `work` on an input's first page, with all the threads. Failures name the file.
+  void on_first_page(const Input& input, LaterPages later, const DecodeOptions& decoding,
+                     const std::function<void(Context&, const Page&, const Image&)>& work) const;
 
  private:
-  Workers workers() const;
+  Profile run_any(const PageSource& pages, const Job<std::any>& job,
+                  const Receiver<std::any>& receive) const;
 
   ComputeOptions options_;
-  std::filesystem::path path_;
   ModelFile file_;
   Precision precision_;
-  std::shared_ptr<Backend> backend_;
+  std::shared_ptr<const Backend> backend_;
 };
 
 }  // namespace recto

@@ -1,27 +1,23 @@
 #pragma once
 
 #include <functional>
-#include <memory>
+#include <span>
 
+#include "recto/api/options.h"
+#include "recto/api/pages.h"
 #include "recto/nn/context.h"
 
 namespace recto {
 
-// Runs after the deliveries of all earlier tasks, and never beside another.
-using Delivery = std::function<void()>;
+// Runs after the callbacks of all earlier pages, and never beside another.
+using Callback = std::function<void()>;
 // Runs on any worker.
-using Task = std::function<Delivery(Context&)>;
+using BatchWork = std::function<Callback(Context&, std::span<const Page>)>;
 
-struct Workers {
-  int threads;
-  int tasks_at_a_time;
-  // Called once by each worker.
-  std::function<std::shared_ptr<const Backend>()> backend;
-};
-
-// Runs tasks until `next` gives an empty one. Each thread is a worker;
-// if there are fewer tasks than threads, the spare threads help within the tasks. Only a
-// bounded number of tasks is begun and not yet delivered. An exception ends the run in its turn.
-void run_in_order(const Workers& plan, const std::function<Task()>& next);
+// Hands out the pages in batches. Each thread is a worker; if there are fewer pages than threads,
+// the spare threads help within the batches. Only a bounded number of pages is begun and not yet
+// called back. An exception from the source or from a callback ends the run in its turn.
+void run_in_order(const Backend& backend, const ComputeOptions& options, const PageSource& pages,
+                  const BatchWork& work);
 
 }  // namespace recto

@@ -172,11 +172,14 @@ std::string bench_operations() {
       text << "  " << std::left << std::setw(20) << operation.name << operation.form << '\n';
     }
   }
+  text << "A shape such as 9x11x32+5x7 is a batch: each further image replaces the first sizes.\n";
   return text.str();
 }
 
 bool run_bench(const BenchOptions& options, std::ostream& out) {
-  const std::vector<Case> cases = chosen_cases(options);
+  std::vector<Case> cases = chosen_cases(options);
+  for (Case& which : cases)
+    which.hvt_file = options.model_file ? options.model_file("formula") : "";
   const std::unique_ptr<Backend> cpu = make_cpu_backend(options.isa, options.precision);
   const double peak = options.gpu != nullptr ? 0 : measure_peak(options);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <string>
 
@@ -17,6 +19,8 @@ struct BenchOptions {
   Isa isa = best_isa();
   Precision precision = Precision::kFp32;
   const Backend* gpu = nullptr;  // if given, it is timed in place of the CPU
+  // The shipped model of a task, whose sizes the "compact" cases have.
+  std::function<std::filesystem::path(std::string_view)> model_file{};
   int threads = 1;
   double seconds = 0.2;  // spent timing each case
 };

@@ -49,10 +49,18 @@ std::string Case::name() const {
 
 Step prepare(Trial& trial, const Case& which) {
   const Operation& operation = find_operation(which.op);
-  const std::vector<int> sizes = parse_sizes(which.shape);
-  if (std::ssize(sizes) != std::count(operation.form.begin(), operation.form.end(), 'x') + 1) {
-    throw std::runtime_error("the shape of " + which.op + " is " + std::string(operation.form) +
-                             ", each from 1 to " + std::to_string(kSizeLimit));
+  const auto count = std::ranges::count(operation.form, 'x') + 1;
+  Sizes sizes{{}, which.hvt_file};
+  for (std::size_t begin = 0, end = 0; end != std::string::npos; begin = end + 1) {
+    end = which.shape.find('+', begin);
+    std::vector<int> image = parse_sizes(std::string_view(which.shape).substr(begin, end - begin));
+    if (image.empty() || std::ssize(image) != (begin == 0 ? count : operation.image_sizes)) {
+      throw std::runtime_error("the shape of " + which.op + " is " + std::string(operation.form) +
+                               ", each from 1 to " + std::to_string(kSizeLimit) +
+                               "; a further image has " + std::to_string(operation.image_sizes));
+    }
+    while (std::ssize(image) < count) image.push_back(sizes[image.size()]);
+    sizes.images.push_back(image);
   }
   return operation.prepare(trial, sizes);
 }
@@ -91,13 +99,34 @@ std::vector<Case> model_cases() {
       {"self_attention", "506x8x32", "paper"},
       {"coverage_attention", "5x108x192x96x5", "compact"},
       {"lstm_cell", "5x320", "compact"},
-      {"top_k", "5x600x5", "compact"},
+      {"top_k", "5x436x5", "compact"},
       {"compact_encoder", "48x288"},
       {"compact_decoder", "108x60x5"},
       {"convnext_atto", "288x224"},
       {"paper_encoder", "64x320"},
       {"paper_decoder", "82x60x5"},
       {"convnext_tiny", "224x224"},
+  };
+}
+
+std::vector<Case> batch_cases() {
+  std::string many = "2x3x4x5x3x1";  // more than one launch of a GPU holds
+  for (int image = 0; image < 17; ++image)
+    many.append("+").append(shape_of(1 + image % 3, 1 + image % 5));
+  return {
+      {"conv", many},
+      {"conv", "9x11x1x32x3x2+40x31+1x1"},
+      {"conv_add", "6x7x17x35x3x1+1x1+13x22"},
+      {"conv_add", "3x5x20x9x1x1+7x2"},
+      {"conv_wide", "5x7x6x18+2x1"},
+      {"patches", "3x9x20x35x2+6x4"},
+      {"depthwise", "3x5x9+11x9+1x1"},
+      {"max_pool", "7x9x19x3x2+12x4"},
+      {"max_pool_wide", "5x6x21+2x9"},
+      {"mean_pool", "3x70+21+1"},
+      {"self_attention", "9x2x40+131+1"},
+      {"coverage_attention", "3x2x19x17x7+1x40+5x9"},
+      {"gather_rows", "5x300x2+1+9"},
   };
 }
 

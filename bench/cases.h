@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,7 +20,8 @@ constexpr double tolerance(Precision precision) {
 struct Case {
   std::string op;
   std::string shape;
-  std::string use{};  // where a model has this shape
+  std::string use{};                 // where a model has this shape
+  std::filesystem::path hvt_file{};  // the model whose sizes a "compact" case has
 
   std::string name() const;
 };
@@ -31,6 +33,9 @@ std::span<const Operation> network_operations();
 std::vector<Case> model_cases();
 // Small and awkward shapes, which between them reach every branch of the kernels and the blocking.
 std::vector<Case> edge_cases();
+
+// Batches of images that differ in size, for each operation that sees the images.
+std::vector<Case> batch_cases();
 
 // Throws on an unknown operation or a malformed shape.
 Step prepare(Trial& trial, const Case& which);

@@ -56,6 +56,16 @@ Tensor Trial::output(const Shape& shape) {
   return {shape, guarded_outputs_.emplace_back(backend(), flat, values).row(kGuard)};
 }
 
+std::vector<Tensor> Trial::input(std::vector<Tensor> images, float scale) {
+  lay_out(images, input(matrix_of(images), scale).data);
+  return images;
+}
+
+std::vector<Tensor> Trial::output(std::vector<Tensor> images) {
+  lay_out(images, output(matrix_of(images)).data);
+  return images;
+}
+
 const Filter& Trial::filter(const FilterShape& shape) {
   const Extent kernel = shape.window.kernel;
   check_size(4.0 * kernel.height * kernel.width * shape.inputs * shape.outputs);
@@ -73,7 +83,7 @@ void Trial::rewind() const {
 Outputs Trial::outputs() const {
   Outputs result(host_outputs_.begin(), host_outputs_.end());
   for (const Parameter& tensor : guarded_outputs_) {
-    const std::vector<float> values = context_.download(tensor, {tensor.rows()}).values;
+    const std::vector<float> values = context_.download(tensor);
     if (std::count(values.begin(), values.begin() + kGuard, kGuardValue) != kGuard ||
         std::count(values.end() - kGuard, values.end(), kGuardValue) != kGuard) {
       throw std::logic_error("an operation wrote outside its output");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <span>
@@ -15,7 +16,20 @@ namespace recto::bench {
 
 class Trial;
 
-using Sizes = std::span<const int>;
+// Those of a case, for each image of its batch.
+struct Sizes {
+  std::vector<std::vector<int>> images;
+  std::filesystem::path hvt_file;
+
+  int operator[](std::size_t index) const { return images.front()[index]; }
+  template <class ShapeOf>
+  std::vector<Tensor> shapes(const ShapeOf& shape_of) const {
+    std::vector<Tensor> each;
+    for (const std::vector<int>& sizes : images) each.push_back({shape_of(sizes)});
+    return each;
+  }
+};
+
 using Step = std::function<void()>;
 
 // Something to test and to time: one of the backend's operations, or a whole network.
@@ -23,7 +37,8 @@ struct Operation {
   std::string_view name;
   std::string_view form;  // of its shape: sizes with an "x" between them
   // Makes the inputs, and returns what runs the operation on them once.
-  Step (*prepare)(Trial& trial, Sizes sizes);
+  Step (*prepare)(Trial& trial, const Sizes& sizes);
+  int image_sizes = 0;  // how many of the first sizes may differ within a batch
 };
 
 // Each of an operation's outputs.
@@ -42,9 +57,12 @@ class Trial {
   const Backend& backend() const { return context_.backend(); }
   Random& random() { return random_; }
 
-  // These three live as long as the trial. An output starts out random too, as some are updated.
+  // These live as long as the trial. An output starts out random too, as some are updated.
   Tensor input(const Shape& shape, float scale = 1);
   Tensor output(const Shape& shape);
+  // The same for images, whose data is filled in.
+  std::vector<Tensor> input(std::vector<Tensor> images, float scale = 1);
+  std::vector<Tensor> output(std::vector<Tensor> images);
   const Filter& filter(const FilterShape& shape);
   // For what an operation hands to the host.
   std::vector<float>& host_output() { return host_outputs_.emplace_back(); }

@@ -5,7 +5,6 @@ import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import timm
@@ -15,7 +14,7 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from recto import _native
-from recto_train.formula.network import COMPACT, Architecture, Hvt
+from recto_train.formula.network import Architecture, Hvt
 
 
 @dataclass
@@ -28,46 +27,16 @@ class Workload:
     steps: int = 1
 
 
-def _window(kind: str, kernel: int, stride: list[int], padding: list[int]) -> dict[str, Any]:
-    return {"type": kind, "kernel": [kernel, kernel], "stride": stride, "padding": padding}
+_SHIPPED_HVT = Path(__file__).parents[1] / "models/weights/formula.recto"
+_PAPER_VOCABULARY = 500
 
 
-def _stage(blocks: int, channels: int) -> list[dict[str, Any]]:
-    last = _window("conv", 3, [1, 1], [1, 1]) | {"channels": channels}
-    return [{"type": "block", "channels": channels}] * blocks + [last]
-
-
-PAPER: Architecture = {
-    "backbone": [
-        *_stage(0, 32),
-        *_stage(0, 64),
-        _window("max_pool", 2, [2, 2], [0, 0]),
-        *_stage(1, 128),
-        _window("max_pool", 2, [2, 2], [0, 0]),
-        *_stage(2, 256),
-        _window("max_pool", 2, [2, 1], [0, 1]),
-        *_stage(5, 512),
-        *_stage(3, 512)[:-1],
-        _window("conv", 2, [2, 1], [0, 1]) | {"channels": 512},
-        _window("conv", 2, [1, 1], [0, 0]) | {"channels": 512},
-    ],
-    "patch": [2, 2],
-    "width": 256,
-    "depth": 6,
-    "heads": 8,
-    "mlp_width": 1024,
-    "positions": "grid",
-    "position_scale": 1,
-    "decoder": {
-        "embedding": 256,
-        "hidden": 256,
-        "attention": 256,
-        "location_channels": 128,
-        "location_taps": 5,
-    },
-}
-# With the sizes of their vocabularies, as in networks.cpp.
-HVTS = {"paper": (PAPER, 500), "compact": (COMPACT, 600)}
+def _hvt_sizes(size: str) -> tuple[Architecture, int]:
+    """The architecture, and the size of the vocabulary."""
+    if size == "paper":
+        return json.loads(_native.paper_hvt()), _PAPER_VOCABULARY
+    header = json.loads(_native.read_model(_SHIPPED_HVT)[0])
+    return header["architecture"], len(header["vocabulary"])
 
 
 class Part(nn.Module):
@@ -100,7 +69,7 @@ def _save_image(folder: Path, *shape: int) -> Tensor:
 
 
 def _save_hvt(folder: Path, size: str) -> Hvt:
-    architecture, tokens = HVTS[size]
+    architecture, tokens = _hvt_sizes(size)
     network = Hvt(architecture, tokens)
     _seed(network)
     header = {

@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "recto/cuda/batch.h"
 #include "recto/cuda/cuda.h"
+#include "recto/cuda/kernels/attention.h"
+#include "recto/cuda/kernels/grouped.h"
+#include "recto/cuda/kernels/multiply.h"
+#include "recto/cuda/kernels/rowwise.h"
+#include "recto/cuda/kernels/spatial.h"
 #include "recto/cuda/runtime.h"
 #include "recto/tensor/workspace.h"
 
@@ -42,17 +45,14 @@ class DeviceFilter : public Filter {
 class CudaBackend final : public Backend {
  public:
   explicit CudaBackend(Pace pace) : pace_(pace) {}
-  explicit CudaBackend(std::function<void(const Launches&)> run) : run_later_(std::move(run)) {}
 
   Buffer allocate(std::size_t count) const override { return allocate_floats(count); }
 
   void upload(std::span<const float> values, const Tensor& target) const override {
-    run_deferred();
     copy_floats(values.data(), target.data, values.size(), cudaMemcpyHostToDevice);
   }
 
   void download(const Tensor& source, std::span<float> values) const override {
-    run_deferred();
     copy_floats(source.data, values.data(), values.size(), cudaMemcpyDeviceToHost);
   }
 
@@ -61,50 +61,48 @@ class CudaBackend final : public Backend {
     return std::make_unique<DeviceFilter>(shape, weights, bias);
   }
 
-  void convolve(Workspace& workspace, const Tensor& input, const Filter& filter,
-                const Epilogue& epilogue, const Tensor& output) const override {
-    const FilterShape& shape = filter.shape();
+  void convolve(Workspace& workspace, Images inputs, const Filter& filter, const Epilogue& epilogue,
+                Images outputs) const override {
     const auto& packed = dynamic_cast<const DeviceFilter&>(filter);
-    const Stopwatch stopwatch = workspace.time(shape.window == Window{} ? "linear" : "convolve",
-                                               1.0 * output.size() * shape.depth());
-    const bool is_aligned = reinterpret_cast<std::uintptr_t>(input.data) % sizeof(Quad) == 0;
-    const Product product{.input = input,
-                          .window = shape.window,
-                          .depth = shape.depth(),
-                          .reads_quads = is_aligned && input.channels % kQuad == 0,
+    const Stopwatch stopwatch = workspace.time(filter.operation(), multiply_adds(filter, outputs));
+    std::vector<Product> products;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const bool is_aligned = reinterpret_cast<std::uintptr_t>(inputs[i].data) % sizeof(Quad) == 0;
+      products.push_back({.input = inputs[i],
+                          .window = filter.shape().window,
+                          .depth = filter.shape().depth(),
+                          .reads_quads = is_aligned && inputs[i].channels % kQuad == 0,
                           .weights = packed.weights(),
                           .bias = packed.bias(),
-                          .shortcut = epilogue.shortcut.data,
+                          .shortcut = epilogue.of(outputs, i).shortcut,
                           .activation = epilogue.activation,
-                          .output = output};
-    if (fills_device(Multiply<64>{product})) return launch(Multiply<64>{product});
-    if (fills_device(Multiply<32>{product})) return launch(Multiply<32>{product});
-    launch(Multiply<16>{product});
+                          .output = outputs[i]});
+    }
+    multiply_in_tiles<64>(products);
+    multiply_in_tiles<32>(products);
+    multiply_in_tiles<16>(products);
   }
 
-  // The arena may lend `hidden` out again at once: the stream runs its kernels in order.
-  void feed_forward(Workspace& workspace, const Tensor& input, const Filter& expand,
-                    const Filter& contract, const Tensor& sum) const override {
-    const Temporary hidden = workspace.take({input.height, input.width, expand.shape().outputs});
-    convolve(workspace, input, expand, {.activation = Activation::kGelu}, hidden);
-    convolve(workspace, hidden, contract, {.shortcut = sum}, sum);
+  void depthwise(Workspace& workspace, Images inputs, const Tensor& weights, const Tensor& bias,
+                 Images outputs) const override {
+    const Stopwatch stopwatch =
+        workspace.time("depthwise", 1.0 * matrix_of(outputs).rows() * weights.size());
+    launch_each(inputs.size(), [&](std::size_t i) {
+      return Depthwise{inputs[i], weights, bias.data, outputs[i]};
+    });
   }
 
-  void depthwise(Workspace& workspace, const Tensor& input, const Tensor& weights,
-                 const Tensor& bias, const Tensor& output) const override {
-    const Stopwatch stopwatch = workspace.time("depthwise", 1.0 * output.rows() * weights.size());
-    launch(Depthwise{input, weights, bias.data, output});
-  }
-
-  void max_pool(Workspace& workspace, const Tensor& input, const Window& window,
-                const Tensor& output) const override {
+  void max_pool(Workspace& workspace, Images inputs, const Window& window,
+                Images outputs) const override {
     const Stopwatch stopwatch = workspace.time("max_pool");
-    launch(MaxPool{input, window, output});
+    launch_each(inputs.size(), [&](std::size_t i) {
+      return MaxPool{inputs[i], window, outputs[i]};
+    });
   }
 
-  void mean_pool(Workspace& workspace, const Tensor& input, const Tensor& output) const override {
+  void mean_pool(Workspace& workspace, Images inputs, Images outputs) const override {
     const Stopwatch stopwatch = workspace.time("mean_pool");
-    launch(MeanPool{input, output.data});
+    launch_each(inputs.size(), [&](std::size_t i) { return MeanPool{inputs[i], outputs[i].data}; });
   }
 
   void layer_norm(Workspace& workspace, const Tensor& input, const Tensor& scale,
@@ -118,21 +116,30 @@ class CudaBackend final : public Backend {
     launch(Softmax{input, output});
   }
 
-  void self_attention(Workspace& workspace, const Tensor& qkv, int heads,
-                      const Tensor& output) const override {
-    const Stopwatch stopwatch = workspace.time("self_attention", 2.0 * qkv.rows() * output.size());
-    launch(SelfAttention{qkv, heads, output.channels / heads, output});
+  void self_attention(Workspace& workspace, Images qkvs, int heads, Images outputs) const override {
+    double pairs = 0;
+    for (const Tensor& qkv : qkvs) pairs += 1.0 * qkv.rows() * qkv.rows();
+    const int width = outputs.front().channels;
+    const Stopwatch stopwatch = workspace.time("self_attention", 2 * pairs * width);
+    launch_each(qkvs.size(), [&](std::size_t i) {
+      return SelfAttention{qkvs[i], heads, width / heads, outputs[i]};
+    });
   }
 
-  void coverage_attention(Workspace& workspace, const AttentionMemory& memory,
-                          const Tensor& queries, const Tensor& coverage, const Tensor& weights,
-                          const Tensor& glimpses) const override {
-    const double per_position = memory.location.size() + memory.score.size() + glimpses.channels;
-    const Stopwatch stopwatch = workspace.time("coverage_attention", per_position * weights.size());
-    const Temporary scores = workspace.take(weights);
-    launch(
-        CoverageScores{memory.keys, memory.location, memory.score.data, queries, coverage, scores});
-    launch(CoverageGlimpses{scores, memory.values, coverage, weights, glimpses});
+  // The arena may lend `scores` out again at once: the stream runs its kernels in order.
+  void coverage_attention(Workspace& workspace, const AttentionMemory& memory, Images queries,
+                          Images coverage, Images weights, Images glimpses) const override {
+    const Stopwatch stopwatch =
+        workspace.time("coverage_attention", multiply_adds(memory, queries));
+    const Batch scores = workspace.take_like(weights, weights.front().channels);
+    launch_each(queries.size(), [&](std::size_t i) {
+      return CoverageScores{memory.keys[i], memory.location,     memory.score.data,
+                            queries[i],     coverage[i].lines(), scores[i].lines()};
+    });
+    launch_each(queries.size(), [&](std::size_t i) {
+      return CoverageGlimpses{scores[i].lines(), memory.values[i], coverage[i].lines(),
+                              weights[i].lines(), glimpses[i]};
+    });
   }
 
   void lstm_cell(Workspace& workspace, const Tensor& gates, const Tensor& more_gates,
@@ -141,15 +148,18 @@ class CudaBackend final : public Backend {
     launch(LstmCell{gates, more_gates, cell, hidden});
   }
 
-  void gather_rows(Workspace& workspace, const Tensor& table, std::span<const int> indices,
-                   const Tensor& output) const override {
+  void gather_rows(Workspace& workspace, std::span<const Selection> selections,
+                   Images outputs) const override {
     const Stopwatch stopwatch = workspace.time("gather_rows");
-    for (int first = 0; first < output.rows(); first += GatherRows::kMostRows) {
-      const int count = std::min(output.rows() - first, +GatherRows::kMostRows);
-      GatherRows kernel{table, output.slice(first, count)};
-      std::copy_n(&indices[first], count, kernel.indices);
-      launch(kernel);
+    std::vector<GatherRows> parts;
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      for (int first = 0; first < outputs[i].height; first += GatherRows::kMostRows) {
+        const int count = std::min(outputs[i].height - first, +GatherRows::kMostRows);
+        parts.push_back({selections[i].table.lines(), outputs[i].lines().slice(first, count)});
+        std::copy_n(&selections[i].lines[first], count, parts.back().indices);
+      }
     }
+    launch_each(parts.size(), [&](std::size_t i) { return parts[i]; });
   }
 
   void top_k(Workspace& workspace, const Tensor& logits, std::span<const std::uint8_t> allowed,
@@ -163,52 +173,56 @@ class CudaBackend final : public Backend {
     const Temporary candidates = workspace.take(logits);
     const int k = static_cast<int>(choices.size()) / logits.rows();
     launch(TopK{logits, flags, candidates, k, chosen});
-    run_later_ ? run_deferred() : wait_for_stream();
+    wait_for_stream();
     std::copy_n(chosen, choices.size(), choices.begin());
   }
 
  private:
-  // With fewer than two blocks for each processor, a smaller tile is faster.
-  template <class Kernel>
-  bool fills_device(const Kernel& kernel) const {
-    const dim3 grid = kernel.grid();
-    return static_cast<int>(grid.x * grid.y) >= 2 * device_.processors();
+  // The tile decides the order of the sums, so it must not depend on the batch. A linear layer has
+  // all its rows, and goes by its depth. A convolution takes the largest tile that gives each
+  // processor two blocks of the image.
+  int tile_side(const Product& product) const {
+    if (product.window == Window{})
+      return product.depth <= 128 ? 64 : product.depth <= 512 ? 32 : 16;
+    for (const int side : {64, 32}) {
+      const int blocks =
+          divide_up(product.output.rows, side) * divide_up(product.output.channels, side);
+      if (blocks >= 2 * device_.processors()) return side;
+    }
+    return 16;
+  }
+
+  // Those of the products that take this size of tile.
+  template <int kSide>
+  void multiply_in_tiles(std::vector<Product> products) const {
+    std::erase_if(products, [&](const Product& product) { return tile_side(product) != kSide; });
+    launch_each(products.size(), [&](std::size_t i) { return Multiply<kSide>{products[i]}; });
+  }
+
+  template <class KernelOf>
+  void launch_each(std::size_t images, const KernelOf& kernel_of) const {
+    using Group = Grouped<decltype(kernel_of(0))>;
+    static_assert(sizeof(Group) <= 4096);
+    for (std::size_t next = 0; next < images;) {
+      Group group{};
+      while (next < images && group.count < Group::kMostImages) group.add(kernel_of(next++));
+      launch(group);
+    }
   }
 
   template <class Kernel>
   void launch(const Kernel& kernel) const {
-    if (run_later_) return deferred_.push_back(kernel);
     device_.launch(kernel);
     if (pace_ == Pace::kWait) wait_for_stream();
   }
 
-  void run_deferred() const {
-    if (!deferred_.empty()) run_later_(std::exchange(deferred_, {}));
-  }
-
-  Pace pace_ = Pace::kQueue;
+  Pace pace_;
   Device device_ = Device::open<Softmax>();
-  // Only in a backend that is one thread's own.
-  std::function<void(const Launches&)> run_later_;
-  mutable Launches deferred_;
 };
 
 }  // namespace
-
-std::unique_ptr<Backend> make_deferring_backend(std::function<void(const Launches&)> run) {
-  return std::make_unique<CudaBackend>(std::move(run));
-}
-
 }  // namespace recto::cuda
 
 std::unique_ptr<recto::Backend> recto::make_cuda_backend(Pace pace) {
   return std::make_unique<cuda::CudaBackend>(pace);
-}
-
-std::function<std::unique_ptr<recto::Backend>()> recto::batch_on_gpu(int size) {
-  const auto batcher = std::make_shared<cuda::Batcher>(size);
-  return [batcher] {
-    return cuda::make_deferring_backend(
-        [batcher](const cuda::Launches& own) { batcher->run(own); });
-  };
 }

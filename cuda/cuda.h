@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <stdexcept>
 
@@ -21,12 +20,5 @@ enum class Pace { kQueue, kWait };
 // The first visible NVIDIA GPU, in fp32. Throws, with the cause, if this build or this machine
 // cannot use one.
 std::unique_ptr<Backend> make_cuda_backend(Pace pace = Pace::kQueue);
-
-inline constexpr int kLargestGpuBatch = 16;
-
-// Each call of the result gives one thread a backend for networks that were loaded on the GPU. The
-// kernels of up to `size` such threads are launched as one. They wait for the thread's next upload,
-// download or top_k, so the memory and the filters that they use must last until then.
-std::function<std::unique_ptr<Backend>()> batch_on_gpu(int size);
 
 }  // namespace recto

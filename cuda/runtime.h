@@ -25,11 +25,6 @@ inline void wait_for_stream() {
   check(cudaStreamSynchronize(cudaStreamPerThread), "finish its work");
 }
 
-// The same after a failure, which a second error must not hide.
-inline void drain_stream() noexcept {
-  cudaStreamSynchronize(cudaStreamPerThread);
-}
-
 // Freeing waits for the device. It fails only after a fault that the next checked call reports.
 inline Buffer allocate_floats(std::size_t count) {
   void* memory = nullptr;

@@ -1,6 +1,6 @@
 recto_room(io SOURCES
-  array.cpp checksum.cpp decode.cpp encode.cpp file.cpp image.cpp input_files.cpp label_table.cpp light_ink.cpp model_file.cpp npy.cpp
-  record.cpp resample.cpp result_file.cpp safetensors.cpp utf8.cpp
+  array.cpp checksum.cpp decode.cpp encode.cpp file.cpp image.cpp light_ink.cpp model_file.cpp
+  npy.cpp resample.cpp safetensors.cpp utf8.cpp
   codecs/bmp.cpp codecs/chunks.cpp codecs/codecs.cpp codecs/geometry.cpp codecs/gif.cpp codecs/gif_lzw.cpp
   codecs/metadata.cpp codecs/page_builder.cpp codecs/pnm.cpp codecs/stb.cpp codecs/tiff_directory.cpp
   USES tensor)

@@ -25,19 +25,11 @@ std::int64_t Histogram::count_from(int least) const {
   return std::accumulate(counts_.begin() + least, counts_.end(), std::int64_t{0});
 }
 
-int Histogram::level_covering(int percent) const {
-  const std::int64_t covered = (count_from(0) * percent + 99) / 100;
-  return level_at(covered - 1, 0);
-}
-
 int Histogram::percentile(int percent, int least) const {
-  const std::int64_t count = count_from(least);
-  return count == 0 ? 0 : level_at((count - 1) * percent / 100, least);
-}
-
-int Histogram::level_at(std::int64_t rank, int least) const {
+  std::int64_t rest = (count_from(least) * percent + 99) / 100;
+  if (rest == 0) return 0;
   int level = least;
-  while (rank >= counts_[level]) rank -= counts_[level++];
+  while (rest > counts_[level]) rest -= counts_[level++];
   return level;
 }
 

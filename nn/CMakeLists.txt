@@ -1,1 +1,2 @@
-recto_room(nn SOURCES context.cpp layers.cpp recurrent.cpp weights.cpp USES io tensor)
+recto_room(nn SOURCES
+  beam_search.cpp context.cpp convnext.cpp layers.cpp recurrent.cpp weights.cpp USES io tensor)

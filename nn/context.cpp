@@ -1,32 +1,58 @@
 #include "recto/nn/context.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
 namespace recto {
 
-Temporary Context::upload(const Shape& shape, std::span<const float> values) {
-  if (values.size() != shape.size()) throw std::invalid_argument("values do not fill their shape");
-  Temporary tensor = take(shape);
-  backend_.upload(values, tensor);
-  return tensor;
+Batch Context::upload(std::span<const Shape> shapes, std::span<const float> values) {
+  Batch batch = take_batch(shapes.size(), [&](std::size_t i) { return shapes[i]; });
+  if (values.size() != batch.size()) throw std::invalid_argument("values do not fill their shape");
+  backend_.upload(values, batch);
+  return batch;
 }
 
-Array Context::download(const Tensor& tensor, Extents shape) const {
-  Array array{std::move(shape), std::vector<float>(tensor.size())};
-  backend_.download(tensor, array.values);
-  return array;
+std::vector<float> Context::download(const Tensor& tensor) const {
+  std::vector<float> values(tensor.size());
+  backend_.download(tensor, values);
+  return values;
 }
 
-void Context::show(std::string_view name, const Tensor& tensor) const {
-  if (sights_ == nullptr) return;
-  sights_->push_back({name, download(tensor, {tensor.height, tensor.width, tensor.channels})});
+std::vector<Activations> Context::watch(std::span<const std::string_view> names,
+                                        const std::function<void()>& work) {
+  passes_.clear();
+  watched_ = names;
+  try {
+    work();
+  } catch (...) {
+    watched_ = {};
+    throw;
+  }
+  watched_ = {};
+  return std::exchange(passes_, {});
 }
 
-void Context::show(std::string_view name, std::span<const int> indices) const {
-  if (sights_ == nullptr) return;
-  sights_->push_back(
-      {name, {{static_cast<int>(indices.size())}, {indices.begin(), indices.end()}}});
+int Context::begin_passes(std::size_t images) {
+  const std::size_t first = passes_.size();
+  if (!watched_.empty()) passes_.resize(first + images);
+  return static_cast<int>(first);
+}
+
+void Context::show(std::string_view name, Images images) {
+  int pass = static_cast<int>(std::ssize(passes_) - std::ssize(images));
+  for (const Tensor& image : images) show(pass++, name, image);
+}
+
+void Context::show(int pass, std::string_view name, const Tensor& tensor) {
+  if (Array* array = add_array(pass, name)) {
+    *array = {{tensor.height, tensor.width, tensor.channels}, download(tensor)};
+  }
+}
+
+Array* Context::add_array(int pass, std::string_view name) {
+  const auto found = std::ranges::find(watched_, name);
+  return found == watched_.end() ? nullptr : &passes_.at(pass)[*found].emplace_back();
 }
 
 }  // namespace recto

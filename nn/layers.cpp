@@ -1,6 +1,8 @@
 #include "recto/nn/layers.h"
 
+#include <algorithm>
 #include <cmath>
+#include <stdexcept>
 #include <utility>
 
 namespace recto {
@@ -26,16 +28,35 @@ Parameter read_depthwise_kernel(const Weights& weights, int channels) {
   return {weights.backend(), shape, transposed};
 }
 
+Batch take_windows(Context& context, const Batch& input, const Window& window, int channels) {
+  return context.take_batch(input.count(),
+                            [&](std::size_t i) { return window.output_shape(input[i], channels); });
+}
+
 }  // namespace
 
+void check_shape(const std::string& layer, const Shape& given, const Shape& wanted) {
+  if (given == wanted) return;
+  const auto text = [](const Shape& s) {
+    return format_shape(Extents{s.height, s.width, s.channels});
+  };
+  throw std::invalid_argument(layer + " takes " + text(wanted) + ", not " + text(given));
+}
+
+void check_channels(const std::string& layer, const Shape& given, int channels) {
+  check_shape(layer, given, {given.height, given.width, channels});
+}
+
 FilterWeights FilterWeights::linear(const Weights& weights, int inputs, int outputs) {
-  return {{inputs, outputs},
+  return {weights.name(),
+          {inputs, outputs},
           weights.read("weight", {outputs, inputs}),
           weights.read("bias", {outputs})};
 }
 
 FilterWeights FilterWeights::convolution(const Weights& weights, const FilterShape& shape) {
-  return {shape, read_kernel(weights, shape), weights.read("bias", {shape.outputs})};
+  return {weights.name(), shape, read_kernel(weights, shape),
+          weights.read("bias", {shape.outputs})};
 }
 
 // (x - mean) / sqrt(variance + epsilon) * weight + bias is a factor and an offset for each channel.
@@ -53,7 +74,8 @@ FilterWeights FilterWeights::normalised_convolution(const Weights& weights,
     offsets[c] -= mean[c] * factors[c];
   }
   FilterWeights folded =
-      FilterWeights{shape, read_kernel(weights["conv"], shape), mean}.scaled(factors);
+      FilterWeights{weights.name(), shape, read_kernel(weights["conv"], shape), mean}.scaled(
+          factors);
   folded.bias = std::move(offsets);
   return folded;
 }
@@ -69,83 +91,119 @@ FilterWeights FilterWeights::scaled(const std::vector<float>& factors) && {
 }
 
 Convolution::Convolution(const Backend& backend, const FilterWeights& weights)
-    : filter_(backend.pack(weights.shape, weights.weight, weights.bias)) {}
+    : name_(weights.name), filter_(backend.pack(weights.shape, weights.weight, weights.bias)) {}
 
-Temporary Convolution::operator()(Context& context, const Tensor& input,
-                                  const Epilogue& epilogue) const {
-  const FilterShape& shape = filter_->shape();
-  Temporary output = context.take(shape.window.output_shape(input, shape.outputs));
-  context.backend().convolve(context, input, *filter_, epilogue, output);
+Batch Convolution::operator()(Context& context, const Batch& input, Activation activation,
+                              const Batch* shortcut) const {
+  check_channels(name_, input[0], shape().inputs);
+  Batch output = take_windows(context, input, shape().window, shape().outputs);
+  if (shortcut != nullptr) check_shape(name_, *shortcut, output);
+  context.backend().convolve(context, input.images(), *filter_,
+                             {activation, shortcut != nullptr ? shortcut->data : nullptr},
+                             output.images());
   return output;
 }
 
-void Convolution::operator()(Context& context, const Tensor& input, const AddTo& target) const {
-  context.backend().convolve(context, input, *filter_, {.shortcut = target.sum}, target.sum);
+void Convolution::add(Context& context, const Batch& input, Images sums) const {
+  check_channels(name_, input[0], shape().inputs);
+  check_channels(name_, sums.front(), shape().outputs);
+  context.backend().convolve(context, input.images(), *filter_, {.shortcut = sums.front().data},
+                             sums);
 }
 
-Convolution load_linear(const Weights& weights, int inputs, int outputs) {
-  return {weights.backend(), FilterWeights::linear(weights, inputs, outputs)};
+Linear::Linear(const Backend& backend, const FilterWeights& weights)
+    : name_(weights.name), filter_(backend.pack(weights.shape, weights.weight, weights.bias)) {}
+
+Linear::Linear(const Weights& weights, int inputs, int outputs)
+    : Linear(weights.backend(), FilterWeights::linear(weights, inputs, outputs)) {}
+
+Batch Linear::operator()(Context& context, const Batch& input) const {
+  check_channels(name_, input[0], filter_->shape().inputs);
+  Batch output = context.take_like(input.images(), outputs());
+  context.backend().linear(context, input, *filter_, {}, output);
+  return output;
+}
+
+void Linear::operator()(Context& context, const Batch& input, const AddTo& target) const {
+  check_channels(name_, input[0], filter_->shape().inputs);
+  check_shape(name_, target.sum, Shape::matrix(input.rows(), outputs()));
+  context.backend().linear(context, input, *filter_, {.shortcut = target.sum.data}, target.sum);
 }
 
 DepthwiseConvolution::DepthwiseConvolution(const Weights& weights, int channels)
-    : weight_(read_depthwise_kernel(weights, channels)), bias_(weights.vector("bias", channels)) {}
+    : name_(weights.name()),
+      weight_(read_depthwise_kernel(weights, channels)),
+      bias_(weights.vector("bias", channels)) {}
 
-Temporary DepthwiseConvolution::operator()(Context& context, const Tensor& input) const {
-  Temporary output = context.take(input);
-  context.backend().depthwise(context, input, weight_, bias_, output);
+Batch DepthwiseConvolution::operator()(Context& context, const Batch& input) const {
+  check_channels(name_, input[0], bias_.channels);
+  Batch output = context.take_like(input.images(), input.channels);
+  context.backend().depthwise(context, input.images(), weight_, bias_, output.images());
   return output;
 }
 
 LayerNorm::LayerNorm(const Weights& weights, int channels)
-    : scale_(weights.vector("weight", channels)), shift_(weights.vector("bias", channels)) {}
+    : name_(weights.name()),
+      scale_(weights.vector("weight", channels)),
+      shift_(weights.vector("bias", channels)) {}
 
-Temporary LayerNorm::operator()(Context& context, const Tensor& input) const {
-  Temporary output = context.take(input);
+Batch LayerNorm::operator()(Context& context, const Batch& input) const {
+  check_channels(name_, input[0], scale_.channels);
+  Batch output = context.take_like(input.images(), input.channels);
   context.backend().layer_norm(context, input, scale_, shift_, output);
   return output;
 }
 
-FeedForward::FeedForward(Convolution expand, Convolution contract)
+FeedForward::FeedForward(Linear expand, Linear contract)
     : expand_(std::move(expand)), contract_(std::move(contract)) {}
 
-void FeedForward::operator()(Context& context, const Tensor& input, const AddTo& target) const {
-  context.backend().feed_forward(context, input, expand_.filter(), contract_.filter(), target.sum);
+void FeedForward::operator()(Context& context, const Batch& input, const AddTo& target) const {
+  check_channels(expand_.name_, input[0], expand_.filter_->shape().inputs);
+  check_shape(contract_.name_, target.sum, Shape::matrix(input.rows(), contract_.outputs()));
+  context.backend().feed_forward(context, input, *expand_.filter_, *contract_.filter_, target.sum);
 }
 
 SelfAttention::SelfAttention(const Weights& weights, int width, int heads)
     : heads_(heads),
-      qkv_(load_linear(weights["qkv"], width, 3 * width)),
-      projection_(load_linear(weights["projection"], width, width)) {}
+      qkv_(weights["qkv"], width, 3 * width),
+      projection_(weights["projection"], width, width) {}
 
-void SelfAttention::operator()(Context& context, const Tensor& tokens, const AddTo& target) const {
-  const Temporary mixed = context.take(tokens);
-  const Temporary qkv = qkv_(context, tokens);
-  context.show("qkv", qkv);
-  context.backend().self_attention(context, qkv, heads_, mixed);
+void SelfAttention::operator()(Context& context, const Batch& tokens, const AddTo& target) const {
+  const Batch mixed = context.take_like(tokens.images(), tokens.channels);
+  const Batch qkv = qkv_(context, tokens);
+  context.show("qkv", qkv.images());
+  context.backend().self_attention(context, qkv.images(), heads_, mixed.images());
   projection_(context, mixed, target);
 }
 
-Temporary max_pool(Context& context, const Tensor& input, const Window& window) {
-  Temporary output = context.take(window.output_shape(input, input.channels));
-  context.backend().max_pool(context, input, window, output);
+Batch max_pool(Context& context, const Batch& input, const Window& window) {
+  Batch output = take_windows(context, input, window, input.channels);
+  context.backend().max_pool(context, input.images(), window, output.images());
   return output;
 }
 
-Temporary mean_pool(Context& context, const Tensor& input) {
-  Temporary output = context.take(Shape::matrix(1, input.channels));
-  context.backend().mean_pool(context, input, output);
+Batch mean_pool(Context& context, const Batch& input) {
+  Batch output = context.take_batch(
+      input.count(), [&](std::size_t /*image*/) { return Shape::matrix(1, input.channels); });
+  context.backend().mean_pool(context, input.images(), output.images());
   return output;
 }
 
-Temporary softmax(Context& context, const Tensor& input) {
-  Temporary output = context.take(input);
+Batch softmax(Context& context, const Batch& input) {
+  Batch output = context.take_like(input.images(), input.channels);
   context.backend().softmax(context, input, output);
   return output;
 }
 
-Temporary gather_rows(Context& context, const Tensor& table, std::span<const int> indices) {
-  Temporary output = context.take(Shape::matrix(static_cast<int>(indices.size()), table.channels));
-  context.backend().gather_rows(context, table, indices, output);
+Batch gather_rows(Context& context, std::span<const Selection> selections) {
+  Batch output = context.take_batch(selections.size(), [&](std::size_t i) {
+    const auto& [table, lines] = selections[i];
+    if (std::ranges::any_of(lines, [end = table.height](int y) { return y < 0 || y >= end; })) {
+      throw std::invalid_argument("gather_rows takes no row beyond its table");
+    }
+    return Shape{static_cast<int>(lines.size()), table.width, table.channels};
+  });
+  context.backend().gather_rows(context, selections, output.images());
   return output;
 }
 

@@ -1,15 +1,18 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "recto/nn/context.h"
 #include "recto/nn/weights.h"
 
+// Layers take a batch and give one. Given the wrong shape, they throw std::invalid_argument.
 namespace recto {
 
 // A convolution's or a linear layer's weights as a model file has them, before they are packed.
 struct FilterWeights {
+  std::string name;
   FilterShape shape;
   std::vector<float> weight;  // [outputs, inputs, height, width]
   std::vector<float> bias;    // [outputs]
@@ -25,35 +28,59 @@ struct FilterWeights {
 
 // Asks a layer to add its result to `sum`, in place.
 struct AddTo {
-  Tensor sum;
+  const Batch& sum;
 };
-inline AddTo add_to(const Tensor& sum) {
+inline AddTo add_to(const Batch& sum) {
   return {sum};
 }
 
-// A dense convolution. With a 1x1 window it is a linear layer on each row.
+// Throws, naming the layer, unless the shapes or the channels are the same.
+void check_shape(const std::string& layer, const Shape& given, const Shape& wanted);
+void check_channels(const std::string& layer, const Shape& given, int channels);
+
 class Convolution {
  public:
   Convolution(const Backend& backend, const FilterWeights& weights);
 
-  Temporary operator()(Context& context, const Tensor& input, const Epilogue& epilogue = {}) const;
-  void operator()(Context& context, const Tensor& input, const AddTo& target) const;
+  // activation(convolution + shortcut)
+  Batch operator()(Context& context, const Batch& input, Activation activation = Activation::kNone,
+                   const Batch* shortcut = nullptr) const;
+  // The sizes of `sums` say how far the window moves, which may be past the input's edge.
+  void add(Context& context, const Batch& input, Images sums) const;
 
-  const Filter& filter() const { return *filter_; }
+  const FilterShape& shape() const { return filter_->shape(); }
 
  private:
+  std::string name_;
   std::unique_ptr<const Filter> filter_;
 };
 
-Convolution load_linear(const Weights& weights, int inputs, int outputs);
+// Works on each row.
+class Linear {
+ public:
+  Linear(const Backend& backend, const FilterWeights& weights);
+  Linear(const Weights& weights, int inputs, int outputs);
+
+  Batch operator()(Context& context, const Batch& input) const;
+  void operator()(Context& context, const Batch& input, const AddTo& target) const;
+
+  int outputs() const { return filter_->shape().outputs; }
+
+ private:
+  friend class FeedForward;
+
+  std::string name_;
+  std::unique_ptr<const Filter> filter_;
+};
 
 class DepthwiseConvolution {
  public:
   DepthwiseConvolution(const Weights& weights, int channels);
 
-  Temporary operator()(Context& context, const Tensor& input) const;
+  Batch operator()(Context& context, const Batch& input) const;
 
  private:
+  std::string name_;
   Parameter weight_;
   Parameter bias_;
 };
@@ -62,9 +89,10 @@ class LayerNorm {
  public:
   LayerNorm(const Weights& weights, int channels);
 
-  Temporary operator()(Context& context, const Tensor& input) const;
+  Batch operator()(Context& context, const Batch& input) const;
 
  private:
+  std::string name_;
   Parameter scale_;
   Parameter shift_;
 };
@@ -72,30 +100,31 @@ class LayerNorm {
 // Linear, GELU, linear.
 class FeedForward {
  public:
-  FeedForward(Convolution expand, Convolution contract);
+  FeedForward(Linear expand, Linear contract);
 
-  void operator()(Context& context, const Tensor& input, const AddTo& target) const;
+  void operator()(Context& context, const Batch& input, const AddTo& target) const;
 
  private:
-  Convolution expand_;
-  Convolution contract_;
+  Linear expand_;
+  Linear contract_;
 };
 
+// Among the tokens of each image.
 class SelfAttention {
  public:
   SelfAttention(const Weights& weights, int width, int heads);
 
-  void operator()(Context& context, const Tensor& tokens, const AddTo& target) const;
+  void operator()(Context& context, const Batch& tokens, const AddTo& target) const;
 
  private:
   int heads_;
-  Convolution qkv_;
-  Convolution projection_;
+  Linear qkv_;
+  Linear projection_;
 };
 
-Temporary max_pool(Context& context, const Tensor& input, const Window& window);
-Temporary mean_pool(Context& context, const Tensor& input);
-Temporary softmax(Context& context, const Tensor& input);
-Temporary gather_rows(Context& context, const Tensor& table, std::span<const int> indices);
+Batch max_pool(Context& context, const Batch& input, const Window& window);
+Batch mean_pool(Context& context, const Batch& input);
+Batch softmax(Context& context, const Batch& input);
+Batch gather_rows(Context& context, std::span<const Selection> selections);
 
 }  // namespace recto

@@ -4,7 +4,7 @@
 
 #include "recto/nn/layers.h"
 
-// The layers of an attention decoder. Their tensors have a row for each hypothesis.
+// The layers of an attention decoder. In their batches, an image has a row for each hypothesis.
 namespace recto {
 
 struct DecoderSizes {
@@ -20,25 +20,26 @@ struct DecoderSizes {
 class CoverageAttention {
  public:
   struct Result {
-    Temporary weights;   // [hypotheses, positions]
-    Temporary glimpses;  // [hypotheses, width]
+    Batch weights;   // [hypotheses, positions, 1], as the coverage is
+    Batch glimpses;  // [hypotheses, width]
   };
 
   CoverageAttention(const Weights& weights, int width, const DecoderSizes& sizes);
 
   // The part of the scores that is the same at every step.
-  Temporary keys(Context& context, const Tensor& values) const { return key_(context, values); }
+  Batch keys(Context& context, const Batch& values) const { return key_(context, values); }
 
   // Adds the new weights to `coverage`.
-  Result operator()(Context& context, const Tensor& values, const Tensor& keys,
-                    const Tensor& hidden, const Tensor& coverage) const;
+  Result operator()(Context& context, Images values, Images keys, const Batch& hidden,
+                    const Batch& coverage) const;
 
  private:
   CoverageAttention(const Weights& weights, int width, const DecoderSizes& sizes,
                     const FilterWeights& location);
 
-  Convolution key_;
-  Convolution query_;
+  std::string name_;
+  Linear key_;
+  Linear query_;
   Parameter location_;
   Parameter score_;
 };
@@ -51,18 +52,19 @@ class TokenLstm {
   TokenLstm(const Weights& weights, int width, const DecoderSizes& sizes);
 
   // The terms that do not depend on the token.
-  Temporary state_gates(Context& context, const Tensor& glimpses, const Tensor& hidden) const;
+  Batch state_gates(Context& context, const Batch& glimpses, const Batch& hidden) const;
 
   // Updates `cell`, and returns the new hidden state.
-  Temporary operator()(Context& context, const Tensor& state_gates, std::span<const int> tokens,
-                       const Tensor& cell) const;
+  Batch operator()(Context& context, const Batch& state_gates, std::span<const int> tokens,
+                   const Batch& cell) const;
 
  private:
   TokenLstm(const Weights& weights, int width, const DecoderSizes& sizes,
             const FilterWeights& input);
 
-  Convolution from_glimpse_;
-  Convolution from_hidden_;
+  std::string name_;
+  Linear from_glimpse_;
+  Linear from_hidden_;
   Parameter from_token_;
 };
 

@@ -41,6 +41,8 @@ class Weights {
 
   std::vector<float> read(std::string_view name, const Extents& shape) const;
   Parameter vector(std::string_view name, int size) const;
+  // "blocks.0.mlp"
+  std::string name() const { return prefix_.substr(0, prefix_.size() - 1); }
   const Backend& backend() const { return *backend_; }
 
  private:

@@ -1,6 +1,7 @@
 recto_room(tensor SOURCES
-  arena.cpp attention.cpp convolution.cpp cpu.cpp cpu_backend.cpp host_backend.cpp integer_filter.cpp math.cpp
-  memory.cpp multiply.cpp profile.cpp reference.cpp team.cpp tensor.cpp thread_count.cpp winograd.cpp)
+  arena.cpp attention.cpp backend.cpp convolution.cpp cpu.cpp cpu_backend.cpp host_backend.cpp
+  integer_filter.cpp math.cpp memory.cpp multiply.cpp profile.cpp reference.cpp team.cpp tensor.cpp
+  thread_count.cpp winograd.cpp)
 
 find_package(xsimd REQUIRED)
 target_link_libraries(recto_tensor PRIVATE OpenMP::OpenMP_CXX)

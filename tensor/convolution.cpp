@@ -51,22 +51,22 @@ DirectFilter::DirectFilter(const MicroKernel& kernel, const FilterShape& shape, 
 
 void DirectFilter::multiply_rows(Team& team, const Rows& rows, const Scales& scales,
                                  const Epilogue& epilogue, const Tensor& output,
-                                 std::span<const Band> bands) const {
+                                 std::span<const RowGroup> groups) const {
   multiply(team, {.left = rows,
                   .rows = {0, output.rows()},
                   .right = weights_,
                   .output = output.data,
                   .output_stride = output.channels,
                   .scales = scales,
-                  .bands = bands,
+                  .groups = groups,
                   .bias = bias_.data(),
-                  .shortcut = epilogue.shortcut.data,
+                  .shortcut = epilogue.shortcut,
                   .activation = epilogue.activation});
 }
 
 void DirectFilter::multiply_windows(Workspace& workspace, const Tensor& image, float padding,
                                     const Scales& scales, const Epilogue& epilogue,
-                                    const Tensor& output, std::span<const Band> bands) const {
+                                    const Tensor& output, std::span<const RowGroup> groups) const {
   const Window& window = shape().window;
   const Extent reach{(output.height - 1) * window.stride.height + window.kernel.height,
                      (output.width - 1) * window.stride.width + window.kernel.width};
@@ -75,7 +75,7 @@ void DirectFilter::multiply_windows(Workspace& workspace, const Tensor& image, f
   const Temporary padded =
       stays_inside ? Temporary() : pad(workspace, image, window.padding, reach, padding);
   const Rows windows = windows_of(stays_inside ? image : padded, window, output.width);
-  multiply_rows(workspace.team(), windows, scales, epilogue, output, bands);
+  multiply_rows(workspace.team(), windows, scales, epilogue, output, groups);
 }
 
 FloatFilter::FloatFilter(const Kernels& kernels, const FilterShape& shape,
@@ -88,9 +88,12 @@ FloatFilter::FloatFilter(const Kernels& kernels, const FilterShape& shape,
   }
 }
 
-void FloatFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                           const Tensor& output) const {
-  multiply_windows(workspace, input, 0, {}, epilogue, output);
+void FloatFilter::convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                           Images outputs) const {
+  const Stopwatch stopwatch = workspace.time(operation(), multiply_adds(*this, outputs));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    multiply_windows(workspace, inputs[i], 0, {}, epilogue.of(outputs, i), outputs[i]);
+  }
 }
 
 void FloatFilter::apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
@@ -113,7 +116,7 @@ void feed_forward_in_blocks(Workspace& workspace, const Tensor& input, const Dir
     float* spare = hidden.row(block.size());
     expand.apply_to_rows(team, input.slice(block.begin, block.size()), {Activation::kGelu}, hidden,
                          spare);
-    contract.apply_to_rows(team, hidden, {.shortcut = sums}, sums, spare);
+    contract.apply_to_rows(team, hidden, {.shortcut = sums.data}, sums, spare);
   };
   const int per_row = width + std::max(expand.scratch_per_row(), contract.scratch_per_row());
   for_each_block(workspace, blocking, blocking.split(workspace.team()).largest() * per_row, work);

@@ -14,8 +14,8 @@ class CpuFilter : public Filter {
  public:
   using Filter::Filter;
 
-  virtual void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                        const Tensor& output) const = 0;
+  virtual void convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                        Images outputs) const = 0;
 };
 
 // A convolution as one matrix multiply, whose left side is the image's windows where they lie.
@@ -38,9 +38,9 @@ class DirectFilter : public CpuFilter {
   // Multiplies the windows of `image`, which reads as `padding` beyond its edges, by the weights.
   void multiply_windows(Workspace& workspace, const Tensor& image, float padding,
                         const Scales& scales, const Epilogue& epilogue, const Tensor& output,
-                        std::span<const Band> bands = {}) const;
+                        std::span<const RowGroup> groups = {}) const;
   void multiply_rows(Team& team, const Rows& rows, const Scales& scales, const Epilogue& epilogue,
-                     const Tensor& output, std::span<const Band> bands = {}) const;
+                     const Tensor& output, std::span<const RowGroup> groups = {}) const;
 
  private:
   Buffer memory_;
@@ -53,8 +53,8 @@ class FloatFilter final : public DirectFilter {
   FloatFilter(const Kernels& kernels, const FilterShape& shape, std::span<const float> values,
               std::span<const float> bias);
 
-  void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                const Tensor& output) const override;
+  void convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                Images outputs) const override;
   void apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
                      const Tensor& output, float* scratch) const override;
   int scratch_per_row() const override { return 0; }

@@ -14,10 +14,6 @@
 namespace recto {
 namespace {
 
-double multiply_adds(const Filter& filter, const Tensor& output) {
-  return 1.0 * output.rows() * filter.shape().depth() * filter.shape().outputs;
-}
-
 // Keeps `best` sorted while the row goes by. Few logits get as far as the insertion.
 void choose_largest(const float* logits, std::span<const std::uint8_t> allowed,
                     std::span<Choice> best) {
@@ -51,58 +47,63 @@ std::unique_ptr<Filter> CpuBackend::pack(const FilterShape& shape, std::span<con
   return std::make_unique<FloatFilter>(kernels_, shape, weights, bias);
 }
 
-void CpuBackend::convolve(Workspace& workspace, const Tensor& input, const Filter& filter,
-                          const Epilogue& epilogue, const Tensor& output) const {
-  const Stopwatch stopwatch = workspace.time(
-      filter.shape().window == Window{} ? "linear" : "convolve", multiply_adds(filter, output));
-  dynamic_cast<const CpuFilter&>(filter).convolve(workspace, input, epilogue, output);
+void CpuBackend::convolve(Workspace& workspace, Images inputs, const Filter& filter,
+                          const Epilogue& epilogue, Images outputs) const {
+  dynamic_cast<const CpuFilter&>(filter).convolve(workspace, inputs, epilogue, outputs);
 }
 
 void CpuBackend::feed_forward(Workspace& workspace, const Tensor& input, const Filter& expand,
                               const Filter& contract, const Tensor& sum) const {
   const Stopwatch stopwatch =
-      workspace.time("feed_forward", multiply_adds(expand, sum) + multiply_adds(contract, sum));
+      workspace.time("feed_forward", 2 * multiply_adds(expand, batch_of_one(sum)));
   feed_forward_in_blocks(workspace, input, dynamic_cast<const DirectFilter&>(expand),
                          dynamic_cast<const DirectFilter&>(contract), sum);
 }
 
-void CpuBackend::depthwise(Workspace& workspace, const Tensor& input, const Tensor& weights,
-                           const Tensor& bias, const Tensor& output) const {
-  const Stopwatch stopwatch = workspace.time("depthwise", 1.0 * output.rows() * weights.size());
-  for_each_range(workspace.team(), input.height, input.size() * 4, [&](Range range) {
-    for (int y = range.begin; y < range.end; ++y) {
-      std::array<const float*, kDepthwiseSize> lines{};
-      for (int i = 0; i < kDepthwiseSize; ++i) {
-        const int line = y + i - kDepthwiseSize / 2;
-        if (line >= 0 && line < input.height) lines[i] = input.pixel(line, 0);
+void CpuBackend::depthwise(Workspace& workspace, Images inputs, const Tensor& weights,
+                           const Tensor& bias, Images outputs) const {
+  const Stopwatch stopwatch =
+      workspace.time("depthwise", 1.0 * matrix_of(outputs).rows() * weights.size());
+  for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+    for_each_range(workspace.team(), input.height, input.size() * 4, [&](Range range) {
+      for (int y = range.begin; y < range.end; ++y) {
+        std::array<const float*, kDepthwiseSize> lines{};
+        for (int i = 0; i < kDepthwiseSize; ++i) {
+          const int line = y + i - kDepthwiseSize / 2;
+          if (line >= 0 && line < input.height) lines[i] = input.pixel(line, 0);
+        }
+        kernels_.depthwise_line(lines.data(), input.width, input.channels, weights.data, bias.data,
+                                output.pixel(y, 0));
       }
-      kernels_.depthwise_line(lines.data(), input.width, input.channels, weights.data, bias.data,
-                              output.pixel(y, 0));
-    }
+    });
   });
 }
 
-void CpuBackend::max_pool(Workspace& workspace, const Tensor& input, const Window& window,
-                          const Tensor& output) const {
+void CpuBackend::max_pool(Workspace& workspace, Images inputs, const Window& window,
+                          Images outputs) const {
   const Stopwatch stopwatch = workspace.time("max_pool");
   const auto inside = [](int first, int size, int limit) {
     return Range{std::max(first, 0), std::min(first + size, limit)};
   };
-  for_each_range(workspace.team(), output.rows(), input.size(), [&](Range pixels) {
-    for (int pixel = pixels.begin; pixel < pixels.end; ++pixel) {
-      const Range ys = inside(pixel / output.width * window.stride.height - window.padding.height,
-                              window.kernel.height, input.height);
-      const Range xs = inside(pixel % output.width * window.stride.width - window.padding.width,
-                              window.kernel.width, input.width);
-      const Region region{ys.size(), xs.size(), input.channels, input.pixel(1, 0) - input.data};
-      kernels_.max_of_region(input.pixel(ys.begin, xs.begin), region, output.row(pixel));
-    }
+  for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+    for_each_range(workspace.team(), output.rows(), input.size(), [&](Range pixels) {
+      for (int pixel = pixels.begin; pixel < pixels.end; ++pixel) {
+        const Range ys = inside(pixel / output.width * window.stride.height - window.padding.height,
+                                window.kernel.height, input.height);
+        const Range xs = inside(pixel % output.width * window.stride.width - window.padding.width,
+                                window.kernel.width, input.width);
+        const Region region{ys.size(), xs.size(), input.channels, input.pixel(1, 0) - input.data};
+        kernels_.max_of_region(input.pixel(ys.begin, xs.begin), region, output.row(pixel));
+      }
+    });
   });
 }
 
-void CpuBackend::mean_pool(Workspace& workspace, const Tensor& input, const Tensor& output) const {
+void CpuBackend::mean_pool(Workspace& workspace, Images inputs, Images outputs) const {
   const Stopwatch stopwatch = workspace.time("mean_pool");
-  kernels_.mean_of_rows(input.data, input.rows(), input.channels, output.data);
+  for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+    kernels_.mean_of_rows(input.data, input.rows(), input.channels, output.data);
+  });
 }
 
 void CpuBackend::layer_norm(Workspace& workspace, const Tensor& input, const Tensor& scale,

@@ -14,11 +14,15 @@ void HostBackend::download(const Tensor& source, std::span<float> values) const 
   std::copy_n(source.data, values.size(), values.begin());
 }
 
-void HostBackend::gather_rows(Workspace& workspace, const Tensor& table,
-                              std::span<const int> indices, const Tensor& output) const {
+void HostBackend::gather_rows(Workspace& workspace, std::span<const Selection> selections,
+                              Images outputs) const {
   const Stopwatch stopwatch = workspace.time("gather_rows");
-  for (int row = 0; row < output.rows(); ++row) {
-    std::copy_n(table.row(indices[row]), table.channels, output.row(row));
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const Tensor table = selections[i].table.lines();
+    float* next = outputs[i].data;
+    for (const int line : selections[i].lines) {
+      next = std::copy_n(table.row(line), table.channels, next);
+    }
   }
 }
 

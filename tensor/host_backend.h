@@ -12,8 +12,8 @@ class HostBackend : public Backend {
   void discard(std::span<float> memory) const final { discard_on_host(memory); }
   void upload(std::span<const float> values, const Tensor& target) const final;
   void download(const Tensor& source, std::span<float> values) const final;
-  void gather_rows(Workspace& workspace, const Tensor& table, std::span<const int> indices,
-                   const Tensor& output) const final;
+  void gather_rows(Workspace& workspace, std::span<const Selection> selections,
+                   Images outputs) const final;
 };
 
 }  // namespace recto

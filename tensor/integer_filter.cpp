@@ -91,14 +91,14 @@ Quantisation IntegerFilter::fit_image(Team& team, const Tensor& input) const {
   return whole;
 }
 
-std::array<Band, 3> IntegerFilter::bands_of(const Shape& output) const {
+std::array<RowGroup, 3> IntegerFilter::row_groups_of(const Shape& output) const {
   const int last_line = output.rows() - output.width;
   return {{{{0, output.width}, {1, 3}, sums_without_top_.data()},
            {{output.width, last_line}, {0, 3}, column_sums_.data()},
            {{last_line, output.rows()}, {0, 2}, sums_without_bottom_.data()}}};
 }
 
-bool IntegerFilter::is_winograd_faster(const Shape& image) const {
+bool IntegerFilter::is_winograd_faster(Images images) const {
   const int inputs = shape().inputs;
   constexpr int kMostInputs = 1536;  // keeps the sums below 2^29, and a plane's product unsliced
   if (kernels_.winograd_filter == nullptr || shape().window != kSameSize3x3 ||
@@ -108,9 +108,9 @@ bool IntegerFilter::is_winograd_faster(const Shape& image) const {
   // Both costs are in words of depth, for each output. With few tiles, a plane waits for memory.
   constexpr int kFewestTiles = 16;
   constexpr int kCostOfTransforms = 24;
-  const double tiles = std::max(WinogradPlanes::tiles_of(image), kFewestTiles);
+  const double tiles = std::max(WinogradPlanes::tiles_of(images), kFewestTiles);
   return tiles * kWinogradPlanes * (0.5 * inputs + kCostOfTransforms) <
-         1.0 * image.rows() * weights().depth();
+         1.0 * matrix_of(images).rows() * weights().depth();
 }
 
 const WinogradPlanes& IntegerFilter::planes(Team& team) const {
@@ -126,19 +126,37 @@ const WinogradPlanes& IntegerFilter::planes(Team& team) const {
   return *planes_;
 }
 
-void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                             const Tensor& output) const {
+void IntegerFilter::convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                             Images outputs) const {
+  if (is_winograd_faster(inputs) && (planes_wanted_ || planes_wanted_.exchange(true))) {
+    return convolve_by_winograd(workspace, inputs, epilogue, outputs);
+  }
+  const Stopwatch stopwatch = workspace.time(operation(), multiply_adds(*this, outputs));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    convolve_directly(workspace, inputs[i], epilogue.of(outputs, i), outputs[i]);
+  }
+}
+
+void IntegerFilter::convolve_by_winograd(Workspace& workspace, Images inputs,
+                                         const Epilogue& epilogue, Images outputs) const {
+  const Stopwatch stopwatch = workspace.time(kWinogradOperation, multiply_adds(*this, outputs));
+  std::vector<Quantisation> fits(inputs.size());
+  std::vector<Scales> each(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    fits[i] = fit_image(workspace.team(), inputs[i]);
+    each[i] = scales(&fits[i], 0);
+  }
+  planes(workspace.team()).convolve(workspace, inputs, each, bias(), epilogue, outputs);
+}
+
+void IntegerFilter::convolve_directly(Workspace& workspace, const Tensor& input,
+                                      const Epilogue& epilogue, const Tensor& output) const {
   if (shape().window == Window{}) {
     const Temporary scratch = workspace.take(Shape::matrix(input.rows(), scratch_per_row()));
     return apply_to_rows(workspace.team(), input, epilogue, output, scratch.data);
   }
 
   const Quantisation whole = fit_image(workspace.team(), input);
-  if (is_winograd_faster(input) && (planes_wanted_ || planes_wanted_.exchange(true))) {
-    return planes(workspace.team())
-        .convolve(workspace, input, scales(&whole, 0), bias(), epilogue, output);
-  }
-
   const Temporary words = workspace.take({input.height, input.width, words_per_pixel()});
   for_each_range(workspace.team(), input.rows(), input.size(), [&](Range rows) {
     kernels_.quantise_rows(input.row(rows.begin), rows.size(), input.channels, &whole, 0,
@@ -147,10 +165,10 @@ void IntegerFilter::convolve(Workspace& workspace, const Tensor& input, const Ep
   constexpr std::array<float, 4> kZeros{};
   float padding = 0;
   kernels_.quantise_rows(kZeros.data(), 1, kernels_.values_per_word, &whole, 0, &padding);
-  const std::array bands = bands_of(output);
-  const bool has_bands = shape().window == kSameSize3x3 && output.height > 1;
+  const std::array groups = row_groups_of(output);
+  const bool has_groups = shape().window == kSameSize3x3 && output.height > 1;
   multiply_windows(workspace, words, padding, scales(&whole, 0), epilogue, output,
-                   std::span(bands).first(has_bands ? bands.size() : 0));
+                   std::span(groups).first(has_groups ? groups.size() : 0));
 }
 
 }  // namespace recto

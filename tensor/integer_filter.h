@@ -23,8 +23,8 @@ class IntegerFilter final : public DirectFilter {
   IntegerFilter(const IntegerKernels& kernels, const FilterShape& shape,
                 std::span<const float> values, std::span<const float> bias);
 
-  void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                const Tensor& output) const override;
+  void convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                Images outputs) const override;
   void apply_to_rows(Team& team, const Tensor& input, const Epilogue& epilogue,
                      const Tensor& output, float* scratch) const override;
   int scratch_per_row() const override;
@@ -35,11 +35,15 @@ class IntegerFilter final : public DirectFilter {
   Quantisation fit_image(Team& team, const Tensor& input) const;
 
   // In a low image, much of a 3x3 convolution would be the padding above it and below it.
-  std::array<Band, 3> bands_of(const Shape& output) const;
+  std::array<RowGroup, 3> row_groups_of(const Shape& output) const;
 
   // Winograd's method gives the very same sums, so this choice may depend on anything.
-  bool is_winograd_faster(const Shape& image) const;
+  bool is_winograd_faster(Images images) const;
   const WinogradPlanes& planes(Team& team) const;
+  void convolve_by_winograd(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                            Images outputs) const;
+  void convolve_directly(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
+                         const Tensor& output) const;
 
   const IntegerKernels& kernels_;
   std::vector<float> column_scales_;
@@ -47,7 +51,7 @@ class IntegerFilter final : public DirectFilter {
   std::vector<int> sums_without_top_;  // of the kernel's lines
   std::vector<int> sums_without_bottom_;
   // The planes are eight times the size of the weights, and take longer to make than they save on
-  // one image. So they wait for the second image that they would speed up.
+  // one image. So they wait for the second batch that they would speed up.
   mutable std::atomic<bool> planes_wanted_ = false;
   mutable std::once_flag planes_made_;
   mutable std::unique_ptr<WinogradPlanes> planes_;

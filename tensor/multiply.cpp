@@ -34,17 +34,17 @@ Split row_blocks(const Product& product) {
   return Split::into_blocks(product.rows.size(), kBlockFloats / depth, kTileRows);
 }
 
-// The rows of `whole` that lie in the band, with their share of the prefetching.
-PanelProduct part_within(const PanelProduct& whole, const Band& band, int column) {
-  const int skipped = std::clamp(band.rows.begin - whole.first_row, 0, whole.rows);
+// The rows of `whole` that lie in the group, with their share of the prefetching.
+PanelProduct part_within(const PanelProduct& whole, const RowGroup& group, int column) {
+  const int skipped = std::clamp(group.rows.begin - whole.first_row, 0, whole.rows);
   PanelProduct part = whole;
   part.first_row += skipped;
-  part.rows = std::min(band.rows.end - whole.first_row, whole.rows) - skipped;
-  part.left.data += band.runs.begin * whole.left.run_stride;
-  part.left.runs = band.runs.size();
-  part.right.data += band.runs.begin * whole.left.run_length * whole.right.stride;
+  part.rows = std::min(group.rows.end - whole.first_row, whole.rows) - skipped;
+  part.left.data += group.runs.begin * whole.left.run_stride;
+  part.left.runs = group.runs.size();
+  part.right.data += group.runs.begin * whole.left.run_length * whole.right.stride;
   part.scales = scales_from(whole.scales, skipped, 0);
-  part.scales.column_sums = band.column_sums + column;
+  part.scales.column_sums = group.column_sums + column;
   if (whole.start != nullptr) part.start += skipped * whole.output_stride;
   part.output += skipped * whole.output_stride;
   part.upcoming += whole.upcoming_size * skipped / whole.rows;
@@ -91,9 +91,9 @@ void multiply_slice(const Product& product, const Rows& left, int first, Range r
         .upcoming = next.data,
         .upcoming_size = static_cast<std::ptrdiff_t>(next_depth) * next.columns,
     };
-    if (product.bands.empty()) right.kernel().multiply_panel(whole);
-    for (const Band& band : product.bands) {
-      const PanelProduct part = part_within(whole, band, column);
+    if (product.groups.empty()) right.kernel().multiply_panel(whole);
+    for (const RowGroup& group : product.groups) {
+      const PanelProduct part = part_within(whole, group, column);
       if (part.rows > 0) right.kernel().multiply_panel(part);
     }
   }

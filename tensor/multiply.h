@@ -45,7 +45,7 @@ class Panels {
 };
 
 // Rows of a product of integers in which only some runs count, since the others are all padding.
-struct Band {
+struct RowGroup {
   Range rows;
   Range runs;
   const int* column_sums;  // of the weights that those runs meet
@@ -59,9 +59,9 @@ struct Product {
   Panels right;
   float* output;
   std::ptrdiff_t output_stride;
-  Scales scales{};                // for integers
-  std::span<const Band> bands{};  // for integers; if there are any, they hold all the rows
-  const float* bias = nullptr;    // padded to whole vectors
+  Scales scales{};                     // for integers
+  std::span<const RowGroup> groups{};  // for integers; if there are any, they hold all the rows
+  const float* bias = nullptr;         // padded to whole vectors
   const float* shortcut = nullptr;
   Activation activation = Activation::kNone;
   // The first panel of the product that follows, if there is one of the same shape.

@@ -66,6 +66,24 @@ void for_each_tap(const Tensor& input, const Window& window, const Tensor& outpu
   }
 }
 
+std::vector<double> coverage_scores(const AttentionMemory& memory, const Tensor& keys,
+                                    const float* query, const float* coverage) {
+  const int taps = memory.location.rows();
+  std::vector<double> scores(keys.rows());
+  for (int n = 0; n < keys.rows(); ++n) {
+    for (int a = 0; a < keys.channels; ++a) {
+      double sum = double{keys.row(n)[a]} + query[a];
+      for (int tap = 0; tap < taps; ++tap) {
+        const int neighbour = n + tap - taps / 2;
+        if (neighbour < 0 || neighbour >= keys.rows()) continue;
+        sum += double{coverage[neighbour]} * memory.location.row(tap)[a];
+      }
+      scores[n] += memory.score.data[a] * std::tanh(sum);
+    }
+  }
+  return scores;
+}
+
 class PlainFilter : public Filter {
  public:
   PlainFilter(const FilterShape& shape, std::span<const float> weights, std::span<const float> bias)
@@ -99,61 +117,62 @@ class ReferenceBackend final : public HostBackend {
     return std::make_unique<PlainFilter>(shape, weights, bias);
   }
 
-  void convolve(Workspace& workspace, const Tensor& input, const Filter& filter,
-                const Epilogue& epilogue, const Tensor& output) const override {
+  void convolve(Workspace& workspace, Images inputs, const Filter& filter, const Epilogue& epilogue,
+                Images outputs) const override {
     const auto& plain = dynamic_cast<const PlainFilter&>(filter);
-    workspace.team().for_each(output.rows(), [&](int row, int /*thread*/) {
-      for (int c = 0; c < output.channels; ++c) {
-        double sum = plain.bias(c);
-        for_each_tap(input, filter.shape().window, output, row, [&](int tap, const float* pixel) {
-          sum += dot(pixel, plain.weights(c, tap), input.channels);
-        });
-        if (epilogue.shortcut.data != nullptr) sum += epilogue.shortcut.row(row)[c];
-        output.row(row)[c] = activate(epilogue.activation, sum);
+    for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+      workspace.team().for_each(output.rows(), [&](int row, int /*thread*/) {
+        for (int c = 0; c < output.channels; ++c) {
+          double sum = plain.bias(c);
+          for_each_tap(input, filter.shape().window, output, row, [&](int tap, const float* pixel) {
+            sum += dot(pixel, plain.weights(c, tap), input.channels);
+          });
+          float* result = output.row(row) + c;
+          if (epilogue.shortcut != nullptr) sum += epilogue.shortcut[result - outputs.front().data];
+          *result = activate(epilogue.activation, sum);
+        }
+      });
+    });
+  }
+
+  void depthwise(Workspace& /*workspace*/, Images inputs, const Tensor& weights, const Tensor& bias,
+                 Images outputs) const override {
+    const Window window{.kernel = {kDepthwiseSize, kDepthwiseSize},
+                        .stride = {1, 1},
+                        .padding = {kDepthwiseSize / 2, kDepthwiseSize / 2}};
+    for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+      for (int row = 0; row < output.rows(); ++row) {
+        for (int c = 0; c < output.channels; ++c) {
+          double sum = bias.data[c];
+          for_each_tap(input, window, output, row, [&](int tap, const float* pixel) {
+            sum += double{pixel[c]} * weights.row(tap)[c];
+          });
+          output.row(row)[c] = sum;
+        }
       }
     });
   }
 
-  void feed_forward(Workspace& workspace, const Tensor& input, const Filter& expand,
-                    const Filter& contract, const Tensor& sum) const override {
-    const Temporary hidden = workspace.take({input.height, input.width, expand.shape().outputs});
-    convolve(workspace, input, expand, {.activation = Activation::kGelu}, hidden);
-    convolve(workspace, hidden, contract, {.shortcut = sum}, sum);
-  }
-
-  void depthwise(Workspace& /*workspace*/, const Tensor& input, const Tensor& weights,
-                 const Tensor& bias, const Tensor& output) const override {
-    const Window window{.kernel = {kDepthwiseSize, kDepthwiseSize},
-                        .stride = {1, 1},
-                        .padding = {kDepthwiseSize / 2, kDepthwiseSize / 2}};
-    for (int row = 0; row < output.rows(); ++row) {
-      for (int c = 0; c < output.channels; ++c) {
-        double sum = bias.data[c];
-        for_each_tap(input, window, output, row, [&](int tap, const float* pixel) {
-          sum += double{pixel[c]} * weights.row(tap)[c];
-        });
-        output.row(row)[c] = sum;
+  void max_pool(Workspace& /*workspace*/, Images inputs, const Window& window,
+                Images outputs) const override {
+    for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+      for (int row = 0; row < output.rows(); ++row) {
+        for (int c = 0; c < output.channels; ++c) {
+          float largest = -std::numeric_limits<float>::infinity();
+          for_each_tap(input, window, output, row, [&](int /*tap*/, const float* pixel) {
+            largest = std::max(largest, pixel[c]);
+          });
+          output.row(row)[c] = largest;
+        }
       }
-    }
+    });
   }
 
-  void max_pool(Workspace& /*workspace*/, const Tensor& input, const Window& window,
-                const Tensor& output) const override {
-    for (int row = 0; row < output.rows(); ++row) {
-      for (int c = 0; c < output.channels; ++c) {
-        float largest = -std::numeric_limits<float>::infinity();
-        for_each_tap(input, window, output, row, [&](int /*tap*/, const float* pixel) {
-          largest = std::max(largest, pixel[c]);
-        });
-        output.row(row)[c] = largest;
-      }
-    }
-  }
-
-  void mean_pool(Workspace& /*workspace*/, const Tensor& input,
-                 const Tensor& output) const override {
-    const std::vector<double> shares(input.rows(), 1.0 / input.rows());
-    for (int c = 0; c < input.channels; ++c) output.data[c] = weighted_sum(shares, input, c);
+  void mean_pool(Workspace& /*workspace*/, Images inputs, Images outputs) const override {
+    for_each_image(inputs, outputs, [&](const Tensor& input, const Tensor& output) {
+      const std::vector<double> shares(input.rows(), 1.0 / input.rows());
+      for (int c = 0; c < input.channels; ++c) output.data[c] = weighted_sum(shares, input, c);
+    });
   }
 
   void layer_norm(Workspace& /*workspace*/, const Tensor& input, const Tensor& scale,
@@ -177,50 +196,41 @@ class ReferenceBackend final : public HostBackend {
     }
   }
 
-  void self_attention(Workspace& /*workspace*/, const Tensor& qkv, int heads,
-                      const Tensor& output) const override {
-    const int width = output.channels;
-    const int size = width / heads;
-    for (int first = 0; first < width; first += size) {
-      for (int query = 0; query < qkv.rows(); ++query) {
-        std::vector<double> scores(qkv.rows());
-        for (int key = 0; key < qkv.rows(); ++key) {
-          scores[key] =
-              dot(qkv.row(query) + first, qkv.row(key) + width + first, size) / std::sqrt(size);
-        }
-        const std::vector<double> weights = softmax_of(scores);
-        for (int c = first; c < first + size; ++c) {
-          output.row(query)[c] = weighted_sum(weights, qkv, 2 * width + c);
+  void self_attention(Workspace& /*workspace*/, Images qkvs, int heads,
+                      Images outputs) const override {
+    for_each_image(qkvs, outputs, [&](const Tensor& qkv, const Tensor& output) {
+      const int width = output.channels;
+      const int size = width / heads;
+      for (int first = 0; first < width; first += size) {
+        for (int query = 0; query < qkv.rows(); ++query) {
+          std::vector<double> scores(qkv.rows());
+          for (int key = 0; key < qkv.rows(); ++key) {
+            scores[key] =
+                dot(qkv.row(query) + first, qkv.row(key) + width + first, size) / std::sqrt(size);
+          }
+          const std::vector<double> weights = softmax_of(scores);
+          for (int c = first; c < first + size; ++c) {
+            output.row(query)[c] = weighted_sum(weights, qkv, 2 * width + c);
+          }
         }
       }
-    }
+    });
   }
 
-  void coverage_attention(Workspace& /*workspace*/, const AttentionMemory& memory,
-                          const Tensor& queries, const Tensor& coverage, const Tensor& weights,
-                          const Tensor& glimpses) const override {
-    const int positions = memory.keys.rows();
-    const int taps = memory.location.rows();
-    for (int row = 0; row < queries.rows(); ++row) {
-      std::vector<double> scores(positions);
-      for (int n = 0; n < positions; ++n) {
-        for (int a = 0; a < queries.channels; ++a) {
-          double sum = double{memory.keys.row(n)[a]} + queries.row(row)[a];
-          for (int tap = 0; tap < taps; ++tap) {
-            const int neighbour = n + tap - taps / 2;
-            if (neighbour < 0 || neighbour >= positions) continue;
-            sum += double{coverage.row(row)[neighbour]} * memory.location.row(tap)[a];
-          }
-          scores[n] += memory.score.data[a] * std::tanh(sum);
+  void coverage_attention(Workspace& /*workspace*/, const AttentionMemory& memory, Images queries,
+                          Images coverage, Images weights, Images glimpses) const override {
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+      const Tensor covered = coverage[i].lines();
+      for (int row = 0; row < queries[i].rows(); ++row) {
+        const std::vector<double> attention = softmax_of(
+            coverage_scores(memory, memory.keys[i], queries[i].row(row), covered.row(row)));
+        for (int c = 0; c < glimpses[i].channels; ++c) {
+          glimpses[i].row(row)[c] = weighted_sum(attention, memory.values[i], c);
         }
-      }
-      const std::vector<double> attention = softmax_of(scores);
-      for (int c = 0; c < glimpses.channels; ++c) {
-        glimpses.row(row)[c] = weighted_sum(attention, memory.values, c);
-      }
-      for (int n = 0; n < positions; ++n) {
-        weights.row(row)[n] = attention[n];
-        coverage.row(row)[n] += attention[n];
+        for (int n = 0; n < covered.channels; ++n) {
+          weights[i].lines().row(row)[n] = attention[n];
+          covered.row(row)[n] += attention[n];
+        }
       }
     }
   }

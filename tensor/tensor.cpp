@@ -1,8 +1,21 @@
 #include "recto/tensor/tensor.h"
 
+#include <limits>
 #include <stdexcept>
+#include <utility>
 
 namespace recto {
+
+Shape matrix_of(Images images) {
+  std::size_t rows = 0;
+  for (const Tensor& image : images) rows += static_cast<std::size_t>(image.height) * image.width;
+  if (rows > std::numeric_limits<int>::max()) throw std::runtime_error("the batch is too large");
+  return Shape::matrix(static_cast<int>(rows), images.front().channels);
+}
+
+void lay_out(std::span<Tensor> images, float* data) {
+  for (Tensor& image : images) image.data = std::exchange(data, data + image.size());
+}
 
 Shape Window::output_shape(const Shape& input, int channels) const {
   const int spare_rows = input.height + 2 * padding.height - kernel.height;

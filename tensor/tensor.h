@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 namespace recto {
 
@@ -36,7 +37,27 @@ struct Tensor : Shape {
   float* row(int index) const { return data + static_cast<std::size_t>(index) * channels; }
   float* pixel(int y, int x) const { return row(y * width + x); }
   Tensor slice(int first_row, int count) const { return {matrix(count, channels), row(first_row)}; }
+  // As a matrix with a row for each line of pixels.
+  Tensor lines() const { return {matrix(height, width * channels), data}; }
 };
+
+// The images of a batch, which may differ in height and width.
+using Images = std::span<const Tensor>;
+
+inline Images batch_of_one(const Tensor& image) {
+  return {&image, 1};
+}
+
+template <class Work>
+void for_each_image(Images inputs, Images outputs, const Work& work) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) work(inputs[i], outputs[i]);
+}
+
+// The matrix that has a row for each pixel of the images. Throws if an int cannot count them.
+Shape matrix_of(Images images);
+
+// Places the images one after the other from `data` on.
+void lay_out(std::span<Tensor> images, float* data);
 
 struct Extent {
   int height = 1;

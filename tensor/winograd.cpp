@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
+#include <numeric>
 
 namespace recto {
 namespace {
@@ -25,6 +27,21 @@ Blocking tile_blocking(int depth, int outputs, int tiles) {
   return {.rows = tiles, .fewest = 2 * kTileRows, .most = std::max(fitting, 4 * kTileRows)};
 }
 
+int tiles_in(const Shape& image) {
+  return divide_up(image.width, kWinogradTile) * divide_up(image.height, kWinogradTile);
+}
+
+struct TilePlace {
+  std::size_t image;
+  int tile;
+};
+
+TilePlace find_tile(Images images, int tile) {
+  std::size_t image = 0;
+  for (; tile >= tiles_in(images[image]); ++image) tile -= tiles_in(images[image]);
+  return {image, tile};
+}
+
 }  // namespace
 
 WinogradPlanes::WinogradPlanes(const WinogradKernels& kernels, const FilterShape& shape, int depth)
@@ -39,8 +56,8 @@ Panels WinogradPlanes::plane(int index) const {
   return Panels::packed(kernels_.multiply, data() + index * stride_, depth_, outputs_);
 }
 
-int WinogradPlanes::tiles_of(const Shape& image) {
-  return divide_up(image.width, kWinogradTile) * divide_up(image.height, kWinogradTile);
+int WinogradPlanes::tiles_of(Images images) {
+  return std::transform_reduce(images.begin(), images.end(), 0, std::plus(), tiles_in);
 }
 
 void WinogradPlanes::transform_input(const Tensor& input, int tile, const Scales& scales,
@@ -68,40 +85,36 @@ void WinogradPlanes::multiply_plane(int index, int tiles, Block inputs, Block pr
             .upcoming = index + 1 < kWinogradPlanes ? data() + (index + 1) * stride_ : nullptr});
 }
 
-void WinogradPlanes::transform_output(Block row, int tile, TileOutput image) const {
-  Region& region = image.region;
-  const int tiles_across = divide_up(region.width, kWinogradTile);
+void WinogradPlanes::transform_output(Block row, int tile, const Tensor& output,
+                                      TileOutput finish) const {
+  const int tiles_across = divide_up(output.width, kWinogradTile);
   const int top = tile / tiles_across * kWinogradTile;
   const int left = tile % tiles_across * kWinogradTile;
-  region.height = std::min(kWinogradTile, region.height - top);
-  region.width = std::min(kWinogradTile, region.width - left);
-  const std::ptrdiff_t offset = top * region.line_stride + left * region.channels;
-  if (image.shortcut != nullptr) image.shortcut += offset;
-  image.output += offset;
-  kernels_.output(row.data, row.stride, image);
+  finish.region = {std::min(kWinogradTile, output.height - top),
+                   std::min(kWinogradTile, output.width - left), outputs_,
+                   output.pixel(1, 0) - output.data};
+  finish.output = output.pixel(top, left);
+  if (finish.shortcut != nullptr) finish.shortcut += finish.output - output.data;
+  kernels_.output(row.data, row.stride, finish);
 }
 
-void WinogradPlanes::convolve(Workspace& workspace, const Tensor& input, const Scales& scales,
-                              const float* bias, const Epilogue& epilogue,
-                              const Tensor& output) const {
-  const Blocking blocking = tile_blocking(depth_, outputs_, tiles_of(output));
+void WinogradPlanes::convolve(Workspace& workspace, Images images, std::span<const Scales> scales,
+                              const float* bias, const Epilogue& epilogue, Images outputs) const {
+  const Blocking blocking = tile_blocking(depth_, outputs_, tiles_of(outputs));
   const Split blocks = blocking.split(workspace.team());
   const int input_stride = plane_stride(blocks.largest() * depth_);
   const int product_stride = plane_stride(blocks.largest() * outputs_);
-  const TileOutput image{
-      .region = {output.height, output.width, outputs_, output.pixel(1, 0) - output.data},
-      .scales = scales,
-      .bias = bias,
-      .shortcut = epilogue.shortcut.data,
-      .activation = epilogue.activation,
-      .output = output.data};
+  const auto scales_of = [&](std::size_t image) {
+    return scales.empty() ? Scales{} : scales[image];
+  };
 
   const auto work = [&](Team& team, Range block, float* scratch) {
     const Block inputs{scratch, input_stride};
     const Block products{scratch + kWinogradPlanes * inputs.stride, product_stride};
     for_each_range(team, block.size(), kWinogradPlanes * inputs.stride, [&](Range rows) {
       for (int row = rows.begin; row < rows.end; ++row) {
-        transform_input(input, block.begin + row, scales,
+        const auto [image, tile] = find_tile(images, block.begin + row);
+        transform_input(images[image], tile, scales_of(image),
                         {inputs.data + row * depth_, inputs.stride});
       }
     });
@@ -114,8 +127,14 @@ void WinogradPlanes::convolve(Workspace& workspace, const Tensor& input, const S
     });
     for_each_range(team, block.size(), kWinogradPlanes * products.stride, [&](Range rows) {
       for (int row = rows.begin; row < rows.end; ++row) {
-        transform_output({products.data + row * outputs_, products.stride}, block.begin + row,
-                         image);
+        const auto [image, tile] = find_tile(images, block.begin + row);
+        transform_output({products.data + row * outputs_, products.stride}, tile, outputs[image],
+                         {{},
+                          scales_of(image),
+                          bias,
+                          epilogue.of(outputs, image).shortcut,
+                          epilogue.activation,
+                          nullptr});
       }
     });
   };
@@ -143,9 +162,10 @@ WinogradFilter::WinogradFilter(const Kernels& kernels, const FilterShape& shape,
                           planes_.stride());
 }
 
-void WinogradFilter::convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                              const Tensor& output) const {
-  planes_.convolve(workspace, input, {}, bias_.data(), epilogue, output);
+void WinogradFilter::convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                              Images outputs) const {
+  const Stopwatch stopwatch = workspace.time(kWinogradOperation, multiply_adds(*this, outputs));
+  planes_.convolve(workspace, inputs, {}, bias_.data(), epilogue, outputs);
 }
 
 }  // namespace recto

@@ -7,6 +7,8 @@
 
 namespace recto {
 
+inline constexpr std::string_view kWinogradOperation = "convolve (Winograd)";
+
 // A 3x3 convolution by Winograd's F(4x4, 3x3). In a transformed space, a 4x4 tile of the output
 // takes 36 multiplications for each pair of channels instead of 144. Those are 36 independent
 // matrix multiplies, [tiles, inputs] by [inputs, outputs], one for each "plane" of that space.
@@ -19,9 +21,10 @@ class WinogradPlanes {
   std::ptrdiff_t stride() const { return stride_; }
   Panels plane(int index) const;
 
-  static int tiles_of(const Shape& image);
-  void convolve(Workspace& workspace, const Tensor& input, const Scales& scales, const float* bias,
-                const Epilogue& epilogue, const Tensor& output) const;
+  static int tiles_of(Images images);
+  // The tiles of all images share each pass over the planes. Integers have scales for each image.
+  void convolve(Workspace& workspace, Images images, std::span<const Scales> scales,
+                const float* bias, const Epilogue& epilogue, Images outputs) const;
 
  private:
   // A row for each tile of a block, 36 times over.
@@ -32,7 +35,7 @@ class WinogradPlanes {
 
   void transform_input(const Tensor& input, int tile, const Scales& scales, Block row) const;
   void multiply_plane(int index, int tiles, Block inputs, Block products) const;
-  void transform_output(Block row, int tile, TileOutput image) const;
+  void transform_output(Block row, int tile, const Tensor& output, TileOutput finish) const;
 
   const WinogradKernels& kernels_;
   int depth_;
@@ -50,8 +53,8 @@ class WinogradFilter : public CpuFilter {
   WinogradFilter(const Kernels& kernels, const FilterShape& shape, std::span<const float> weights,
                  std::span<const float> bias);
 
-  void convolve(Workspace& workspace, const Tensor& input, const Epilogue& epilogue,
-                const Tensor& output) const override;
+  void convolve(Workspace& workspace, Images inputs, const Epilogue& epilogue,
+                Images outputs) const override;
 
  private:
   WinogradPlanes planes_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "recto/tensor/arena.h"
+#include "recto/tensor/batch.h"
 #include "recto/tensor/profile.h"
 #include "recto/tensor/team.h"
 
@@ -12,6 +12,16 @@ class Workspace {
   Workspace(const Backend& backend, int threads) : arena_(backend), team_(threads) {}
 
   Temporary take(const Shape& shape) { return arena_.take(shape); }
+  template <class ShapeOf>
+  Batch take_batch(std::size_t count, const ShapeOf& shape_of) {
+    return {arena_, count, shape_of};
+  }
+  // Images of the same heights and widths.
+  Batch take_like(Images images, int channels) {
+    return take_batch(images.size(), [&](std::size_t i) {
+      return Shape{images[i].height, images[i].width, channels};
+    });
+  }
   Arena& arena() { return arena_; }
   Team& team() { return team_; }
 

@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 
 add_library(recto_test_support STATIC support/test.cpp)
 target_include_directories(recto_test_support PUBLIC .)
+target_link_libraries(recto_test_support PUBLIC recto_io)
 target_compile_definitions(recto_test_support
   PUBLIC RECTO_CATCH2_MAJOR=${Catch2_VERSION_MAJOR}
   PRIVATE RECTO_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -38,7 +39,8 @@ recto_tests(cli USES io tensor FOLDERS cli)
 target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(cli_tests recto)
 recto_tests(formula USES models FOLDERS formula)
-recto_tests(layout USES models FOLDERS layout)
+recto_tests(layout USES api FOLDERS layout)
+recto_tests(adapt USES adapt FOLDERS adapt)
 
 recto_tests(engine USES bench FOLDERS bench networks tensor)
 foreach(isa avx2 avx512)
@@ -64,4 +66,4 @@ add_subdirectory(cuda)
 
 # For `make fuzz`: only Clang links it.
 add_executable(fuzz_parsers EXCLUDE_FROM_ALL fuzz/parsers.cpp)
-target_link_libraries(fuzz_parsers PRIVATE recto_io -fsanitize=fuzzer)
+target_link_libraries(fuzz_parsers PRIVATE recto_api -fsanitize=fuzzer)

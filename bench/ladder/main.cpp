@@ -70,8 +70,9 @@ class Contest {
     const std::shared_ptr<Filter> packed =
         context.backend().pack(filter_, reordered, Floats(filter_.outputs));
     return [this, &context, packed] {
-      context.backend().convolve(context, {shape_, input_.data()}, *packed, {},
-                                 {{shape_.height, shape_.width, filter_.outputs}, output_.data()});
+      const Tensor output{{shape_.height, shape_.width, filter_.outputs}, output_.data()};
+      context.backend().convolve(context, batch_of_one({shape_, input_.data()}), *packed, {},
+                                 batch_of_one(output));
     };
   }
 

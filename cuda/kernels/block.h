@@ -2,7 +2,7 @@
 
 // What all kernels share. A kernel is a struct of its arguments, with a type `Shared` for its
 // block's shared memory, grid() for the number of blocks, and operator() for one thread's work.
-// The grid's z is left to together.h.
+// The grid's z is left to grouped.h.
 #include <cuda_runtime.h>
 
 #include <cmath>

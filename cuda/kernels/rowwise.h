@@ -71,7 +71,6 @@ struct LstmCell {
       return gates[row][index * cell.channels + c] + more_gates[row][index * cell.channels + c];
     };
     const auto sigmoid = [](float x) { return 1 / (1 + expf(-x)); };
-    // Spelt out, or a launch alone and one in a batch might each fuse another of the two products.
     const float updated = fmaf(sigmoid(gate(0)), tanhf(gate(2)), sigmoid(gate(1)) * cell[row][c]);
     hidden[row][c] = sigmoid(gate(3)) * tanhf(updated);
     cell[row][c] = updated;

@@ -34,27 +34,28 @@ Shape Backbone::output_shape(const Shape& image) const {
   return shape;
 }
 
-Temporary Backbone::operator()(Context& context, Temporary image) const {
-  Temporary map = std::move(image);
-  context.show("input", map);
+Batch Backbone::operator()(Context& context, Batch images) const {
+  Batch map = std::move(images);
+  context.show("input", map.images());
   for (const Layer& layer : layers_) {
     map = std::visit([&](const auto& apply) { return apply(context, map); }, layer);
-    context.show("map", map);
+    context.show("map", map.images());
   }
   return map;
 }
 
-Temporary Backbone::ConvRelu::operator()(Context& context, const Tensor& map) const {
-  return convolution(context, map, {Activation::kRelu});
+Batch Backbone::ConvRelu::operator()(Context& context, const Batch& map) const {
+  return convolution(context, map, Activation::kRelu);
 }
 
-Temporary Backbone::ResidualBlock::operator()(Context& context, const Tensor& map) const {
-  const Temporary inner = first(context, map, {Activation::kRelu});
-  if (!shortcut) return second(context, inner, {Activation::kRelu, map});
-  return second(context, inner, {Activation::kRelu, (*shortcut)(context, map)});
+Batch Backbone::ResidualBlock::operator()(Context& context, const Batch& map) const {
+  const Batch inner = first(context, map, Activation::kRelu);
+  if (!shortcut) return second(context, inner, Activation::kRelu, &map);
+  const Batch projected = (*shortcut)(context, map);
+  return second(context, inner, Activation::kRelu, &projected);
 }
 
-Temporary Backbone::MaxPool::operator()(Context& context, const Tensor& map) const {
+Batch Backbone::MaxPool::operator()(Context& context, const Batch& map) const {
   return max_pool(context, map, window);
 }
 

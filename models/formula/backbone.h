@@ -9,7 +9,7 @@
 
 namespace recto {
 
-// The HVT's residual convolutional network: a grey image in, a map of features out.
+// The HVT's residual convolutional network: grey images in, maps of features out.
 class Backbone {
  public:
   Backbone(const Weights& weights, const std::vector<BackboneLayer>& layers);
@@ -18,24 +18,24 @@ class Backbone {
   // Throws if the image is too small to give a map.
   Shape output_shape(const Shape& image) const;
 
-  Temporary operator()(Context& context, Temporary image) const;
+  Batch operator()(Context& context, Batch images) const;
 
  private:
   struct ConvRelu {
     Convolution convolution;
-    Temporary operator()(Context& context, const Tensor& map) const;
+    Batch operator()(Context& context, const Batch& map) const;
   };
 
   struct ResidualBlock {
     Convolution first;
     Convolution second;
     std::optional<Convolution> shortcut;  // where the number of channels changes
-    Temporary operator()(Context& context, const Tensor& map) const;
+    Batch operator()(Context& context, const Batch& map) const;
   };
 
   struct MaxPool {
     Window window;
-    Temporary operator()(Context& context, const Tensor& map) const;
+    Batch operator()(Context& context, const Batch& map) const;
   };
 
   using Layer = std::variant<ConvRelu, ResidualBlock, MaxPool>;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "recto/models/formula/beam_search.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto {
 

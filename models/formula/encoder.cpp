@@ -44,11 +44,11 @@ HvtEncoder::Block::Block(const Weights& weights, const HvtArchitecture& architec
     : attention_norm_(weights["attention_norm"], architecture.width),
       attention_(weights["attention"], architecture.width, architecture.heads),
       mlp_norm_(weights["mlp_norm"], architecture.width),
-      mlp_(load_linear(weights["mlp"]["expand"], architecture.width, architecture.mlp_width),
-           load_linear(weights["mlp"]["contract"], architecture.mlp_width, architecture.width)) {}
+      mlp_({weights["mlp"]["expand"], architecture.width, architecture.mlp_width},
+           {weights["mlp"]["contract"], architecture.mlp_width, architecture.width}) {}
 
 // One pre-norm transformer block, which updates the tokens in place.
-void HvtEncoder::Block::operator()(Context& context, const Tensor& tokens) const {
+void HvtEncoder::Block::operator()(Context& context, const Batch& tokens) const {
   attention_(context, attention_norm_(context, tokens), add_to(tokens));
   mlp_(context, mlp_norm_(context, tokens), add_to(tokens));
 }
@@ -73,7 +73,7 @@ HvtEncoder::HvtEncoder(const Weights& weights, const HvtArchitecture& architectu
 
 // A patch that hangs over the map's right or lower edge is filled out with zeros.
 Extent HvtEncoder::grid_of(const Shape& features) const {
-  const Extent patch = patches_.filter().shape().window.kernel;
+  const Extent patch = patches_.shape().window.kernel;
   const Extent grid{divide_up(features.height, patch.height),
                     divide_up(features.width, patch.width)};
   const std::int64_t count = std::int64_t{grid.height} * grid.width;
@@ -101,26 +101,42 @@ std::vector<float> HvtEncoder::cls_and_positions(Extent grid) const {
   return rows;
 }
 
-Temporary HvtEncoder::features(Context& context, const Image& image) const {
-  if (image.channels != 1) throw std::invalid_argument("the formula network takes a grey image");
-  const Shape shape{image.height, image.width, 1};
-  grid_of(backbone_.output_shape(shape));
-
-  std::vector<float> values(image.pixels.size());
-  std::transform(image.pixels.begin(), image.pixels.end(), values.begin(),
-                 [](std::uint8_t pixel) { return pixel / 127.5F - 1; });
-  return backbone_(context, context.upload(shape, values));
+Batch HvtEncoder::upload(Context& context, std::span<const Image> images) const {
+  std::vector<Shape> shapes;
+  std::vector<float> values;
+  for (const Image& image : images) {
+    if (image.channels != 1) throw std::invalid_argument("the formula network takes a grey image");
+    shapes.push_back({image.height, image.width, 1});
+    grid_of(backbone_.output_shape(shapes.back()));
+    values.insert(values.end(), image.pixels.begin(), image.pixels.end());
+  }
+  for (float& value : values) value = value / 127.5F - 1;
+  return context.upload(shapes, values);
 }
 
-Temporary HvtEncoder::encode(Context& context, const Tensor& features) const {
-  const Extent grid = grid_of(features);
-  const Temporary tokens =
-      context.upload(Shape::matrix(1 + grid.area(), width_), cls_and_positions(grid));
-  const Tensor patches{{grid.height, grid.width, width_}, tokens.row(1)};
+Batch HvtEncoder::embed(Context& context, const Batch& features) const {
+  Batch tokens = context.take_batch(features.count(), [&](std::size_t i) {
+    return Shape::matrix(1 + grid_of(features[i]).area(), width_);
+  });
+  std::vector<Tensor> patches;
+  for (std::size_t i = 0; i < features.count(); ++i) {
+    const Extent grid = grid_of(features[i]);
+    context.backend().upload(cls_and_positions(grid), tokens[i]);
+    patches.push_back({{grid.height, grid.width, width_}, tokens[i].row(1)});
+  }
   context.show("positions", patches);
-  patches_(context, features, add_to(patches));
+  patches_.add(context, features, patches);
+  return tokens;
+}
+
+Batch HvtEncoder::operator()(Context& context, std::span<const Image> images) const {
+  const Batch features = backbone_(context, upload(context, images));
+  context.show("backbone", features.images());
+  const Batch tokens = embed(context, features);
   for (const Block& block : blocks_) block(context, tokens);
-  return norm_(context, tokens);
+  Batch encoded = norm_(context, tokens);
+  context.show("encoded", encoded.images());
+  return encoded;
 }
 
 }  // namespace recto

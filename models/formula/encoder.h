@@ -17,16 +17,15 @@ class HvtEncoder {
  public:
   HvtEncoder(const Weights& weights, const HvtArchitecture& architecture);
 
-  // Refuses an image of the wrong size before any work is done on it.
-  Temporary features(Context& context, const Image& image) const;
-  // [1 + patches, width]: [CLS], then the patches row by row.
-  Temporary encode(Context& context, const Tensor& features) const;
+  // Each image gives [1 + patches, width]: [CLS], then the patches row by row. One of the wrong
+  // size is refused before any work is done.
+  Batch operator()(Context& context, std::span<const Image> images) const;
 
  private:
   class Block {
    public:
     Block(const Weights& weights, const HvtArchitecture& architecture);
-    void operator()(Context& context, const Tensor& tokens) const;
+    void operator()(Context& context, const Batch& tokens) const;
 
    private:
     LayerNorm attention_norm_;
@@ -35,6 +34,8 @@ class HvtEncoder {
     FeedForward mlp_;
   };
 
+  Batch upload(Context& context, std::span<const Image> images) const;
+  Batch embed(Context& context, const Batch& features) const;
   Extent grid_of(const Shape& features) const;
   std::vector<float> cls_and_positions(Extent grid) const;
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "recto/models/formula/beam_search.h"
 #include "recto/models/formula/notation.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto {
 

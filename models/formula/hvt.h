@@ -1,31 +1,20 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
-#include "recto/io/array.h"
 #include "recto/io/image.h"
-#include "recto/models/formula/beam_search.h"
 #include "recto/models/formula/hvt_architecture.h"
-#include "recto/nn/context.h"
-#include "recto/nn/weights.h"
+#include "recto/models/reader.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto {
 
 class HvtEncoder;
 class HvtDecoder;
 
-// What a greedy run computes, for N patches.
-struct HvtTrace {
-  Array backbone;   // [height, width, channels]
-  Array encoded;    // [1 + N, width], [CLS] first
-  Array logits;     // [steps, vocabulary]
-  Array attention;  // [steps, N]
-  std::vector<std::int32_t> tokens;
-};
-
-// The hybrid vision transformer: a prepared grey image in, tokens out. A pixel p enters the network
+// The hybrid vision transformer: prepared grey images in, tokens out. A pixel p enters the network
 // as (p / 255 - 0.5) / 0.5. An image that is too small or too large for it is an exception.
 class Hvt {
  public:
@@ -35,12 +24,18 @@ class Hvt {
   Hvt(Hvt&& other) noexcept;
   ~Hvt();
 
-  // Best first; see beam_search().
+  // Each image's hypotheses under its own options, best first. As many images as fit share each
+  // step of the decoder, and one that ends gives its place to the next.
+  std::vector<std::vector<Hypothesis>> read(Context& context, std::span<const Image> images,
+                                            std::span<const BeamOptions> options,
+                                            const Constraint* constraint = nullptr) const;
   std::vector<Hypothesis> read(Context& context, const Image& image, const BeamOptions& options,
                                const Constraint* constraint = nullptr) const;
 
   // Exactly `steps` greedy steps, past the end token too. With no steps given, up to the end token.
-  HvtTrace trace(Context& context, const Image& image, int steps = 0) const;
+  // The arrays are "backbone" [height, width, channels], "encoded" [1 + patches, width], "logits"
+  // [steps, vocabulary] and "attention" [steps, patches].
+  Trace trace(Context& context, const Image& image, int steps = 0) const;
 
  private:
   std::unique_ptr<const HvtEncoder> encoder_;

@@ -145,4 +145,19 @@ std::vector<BackboneLayer> paper_backbone(int channels) {
   return layers;
 }
 
+HvtArchitecture paper_hvt() {
+  return {.backbone = paper_backbone(512),
+          .patch = {2, 2},
+          .width = 256,
+          .depth = 6,
+          .heads = 8,
+          .mlp_width = 1024,
+          .decoder = {.vocabulary = 500,
+                      .embedding = 256,
+                      .hidden = 256,
+                      .attention = 256,
+                      .location_channels = 128,
+                      .location_taps = 5}};
+}
+
 }  // namespace recto

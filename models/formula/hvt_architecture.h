@@ -41,4 +41,7 @@ nlohmann::json describe(const HvtArchitecture& architecture);
 // The paper's 32-layer ResNet, which ends in `channels` channels (512 in the paper).
 std::vector<BackboneLayer> paper_backbone(int channels);
 
+// The paper's whole network, with a vocabulary of 500.
+HvtArchitecture paper_hvt();
+
 }  // namespace recto

@@ -97,7 +97,7 @@ Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> read
     joined.certainties.push_back(certainty);
   };
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const auto& [tokens, certainties, certainty] = readings[i];
+    const auto& [tokens, certainties, certainty, sources] = readings[i];
     if (pieces[i].follows == Piece::Follows::kWideGap) put("\\quad");
     if (pieces[i].follows == Piece::Follows::kLineBreak && has_lines) {
       put(i == 0 ? "\\begin{aligned}" : "\\\\");
@@ -110,6 +110,7 @@ Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> read
     }
     for (std::size_t at = 0; at < tokens.size(); ++at) put(tokens[at], certainties[at]);
     joined.certainty *= certainty;
+    joined.sources.insert(joined.sources.end(), sources.begin(), sources.end());
   }
   if (has_lines) put("\\end{aligned}");
   return joined;

@@ -7,15 +7,15 @@
 
 #include "recto/io/resample.h"
 #include "recto/models/formula/blobs.h"
+#include "recto/models/formula/frame.h"
 #include "recto/models/formula/ink.h"
 #include "recto/models/formula/lines.h"
-#include "recto/models/formula/panel.h"
 #include "recto/tensor/tensor.h"
 
 namespace recto {
 namespace {
 
-constexpr int kMostNestedPanels = 3;
+constexpr int kMostNestedFrames = 3;
 constexpr int kMargin = 2;
 constexpr int kPatchWidth = 8;
 constexpr int kPatchHeight = 16;
@@ -51,33 +51,33 @@ int longer_side(const Box& box) {
 }
 
 // The ink of the part of an image that holds the formula.
-struct Panel {
+struct Interior {
   Box region;
   Ink ink;
   std::vector<Blob> blobs;
 };
 
-Panel innermost_panel(const Image& image) {
-  Panel panel{image.box(), find_ink(image), {}};
-  panel.blobs = find_blobs(panel.ink.amounts);
-  for (int depth = 0; depth < kMostNestedPanels; ++depth) {
-    const std::optional<Box> inner = find_panel(panel.ink.amounts, panel.blobs);
+Interior inside_frames(const Image& image) {
+  Interior interior{image.box(), find_ink(image), {}};
+  interior.blobs = find_blobs(interior.ink.amounts);
+  for (int depth = 0; depth < kMostNestedFrames; ++depth) {
+    const std::optional<Box> inner = find_frame(interior.ink.amounts, interior.blobs);
     if (!inner) break;
     const int width = inner->width();
     const int height = inner->height();
-    const int left = panel.region.left + inner->left;
-    const int top = panel.region.top + inner->top;
-    panel.region = {left, top, left + width, top + height};
-    panel.ink = find_ink(crop(image, panel.region));
-    panel.blobs = find_blobs(panel.ink.amounts);
+    const int left = interior.region.left + inner->left;
+    const int top = interior.region.top + inner->top;
+    interior.region = {left, top, left + width, top + height};
+    interior.ink = find_ink(crop(image, interior.region));
+    interior.blobs = find_blobs(interior.ink.amounts);
     // What round corners leave behind.
-    std::erase_if(panel.blobs, [&](const Blob& blob) {
+    std::erase_if(interior.blobs, [&](const Blob& blob) {
       return (blob.box.left == 0 || blob.box.right == width) &&
              (blob.box.top == 0 || blob.box.bottom == height) &&
              2 * longer_side(blob.box) < std::min(width, height);
     });
   }
-  return panel;
+  return interior;
 }
 
 // The box around the glyphs, with the dots that are near enough to be theirs and not dust.
@@ -152,7 +152,7 @@ double place_among(const std::vector<int>& kept, double at) {
 }  // namespace
 
 std::optional<FoundFormula> find_formula(const Image& image) {
-  auto [region, found, blobs] = innermost_panel(image);
+  auto [region, found, blobs] = inside_frames(image);
   Image& ink = found.amounts;
   remove_slivers(ink, blobs);
   const auto is_speck = [](const Blob& blob) { return longer_side(blob.box) <= 2; };
@@ -207,14 +207,9 @@ PreparedFormula FoundFormula::scaled_to(double wanted_glyph_height) const {
 }
 
 Point FoundFormula::locate(Point point, const PreparedFormula& prepared) const {
-  point = levelling.apply(Point{point.x - panel.left, point.y - panel.top});
+  point = levelling.apply(Point{point.x - interior.left, point.y - interior.top});
   return {prepared.corner.x + place_among(columns, point.x) * prepared.scale_x,
           prepared.corner.y + place_among(rows, point.y) * prepared.scale_y};
-}
-
-std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {
-  const std::optional<FoundFormula> found = find_formula(image);
-  return found ? std::optional(found->scaled_to(glyph_height)) : std::nullopt;
 }
 
 Image pad_formula(const Image& image, int multiple) {

@@ -22,9 +22,9 @@ struct FoundFormula {
   double glyph_height;  // of an ordinary letter
   bool is_faint;        // all of it or a term, so that strokes may have been lost
 
-  // The way from the image to the ink: a panel is cut out and levelled, and these columns and rows
-  // of it are kept.
-  Box panel;
+  // The way from the image to the ink: what lies inside any frames is cut out and levelled, and
+  // these columns and rows of it are kept.
+  Box interior;
   Levelling levelling;
   std::vector<int> columns;
   std::vector<int> rows;
@@ -38,9 +38,6 @@ struct FoundFormula {
 
 // Empty if the image has no ink. Throws if it is prose.
 std::optional<FoundFormula> find_formula(const Image& image);
-
-// Both steps.
-std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height);
 
 // What doc2tex's models take: grey, padded with white to the right and below.
 Image pad_formula(const Image& image, int multiple);

@@ -12,6 +12,7 @@
 #include "recto/io/resample.h"
 #include "recto/models/field.h"
 #include "recto/models/formula/grammar.h"
+#include "recto/models/formula/hvt.h"
 #include "recto/models/formula/numbers.h"
 #include "recto/models/formula/padding.h"
 #include "recto/models/formula/pieces.h"
@@ -44,6 +45,15 @@ struct Preparation {
 struct Calibration {
   float slope = 1;
   float bias = 0;
+};
+
+// One image, from its preparation to its final reading.
+struct Attempt {
+  std::optional<FoundFormula> found;  // unless the image is taken as it is
+  std::optional<Image> input;         // unless it has no ink
+  Vote vote;
+  Reading reading{{}, {}, 1};
+  bool is_final = !input;
 };
 
 Preparation read_preparation(const Field& settings) {
@@ -81,72 +91,76 @@ struct FormulaReader::Model {
         preparation(read_preparation(Field::header(file, "formula")["preparation"])),
         calibration(read_calibration(Field::header(file, "formula"))) {}
 
-  bool scales(bool raw) const { return !raw && preparation.glyph_height > 0; }
-
-  // Empty if the image has no ink.
-  std::optional<Image> prepare(const Image& image, bool raw) const {
-    if (!scales(raw)) {
+  Attempt prepare(const Image& image, bool raw) const {
+    if (raw || preparation.glyph_height == 0) {
       Image padded = raw ? pad_formula(image, 1) : preparation.padding(image);
-      return is_blank(image) ? std::nullopt : std::optional(std::move(padded));
+      return {
+          {}, is_blank(image) ? std::nullopt : std::optional(std::move(padded)), Vote(vocabulary)};
     }
-    std::optional<PreparedFormula> prepared = prepare_formula(image, preparation.glyph_height);
-    return prepared ? std::optional(std::move(prepared->image)) : std::nullopt;
+    std::optional<FoundFormula> found = find_formula(image);
+    std::optional<Image> input;
+    if (found) input = found->scaled_to(preparation.glyph_height).image;
+    return {std::move(found), std::move(input), Vote(vocabulary)};
   }
 
-  void search(Context& context, const Image& input, const FormulaOptions& options,
-              Vote& vote) const {
-    const int room = kSpareTokens + input.width * input.height / kPixelsPerToken;
-    const int limit = std::min({options.max_tokens, room, kTokenLimit - 1});
-    vote.add(network.read(context, input, {options.beam, limit + 1}, grammar.start().get()), limit);
-  }
-
-  // Empty if the image has no ink.
-  std::optional<Reading> read_once(Context& context, const Image& image,
-                                   const FormulaOptions& options) const {
-    const std::optional<Image> input = prepare(image, options.raw);
-    if (!input) return std::nullopt;
-    Vote vote(vocabulary);
-    search(context, *input, options, vote);
-    return vote.winner();
-  }
-
-  Reading read_until_sure(Context& context, const FoundFormula& found,
-                          const FormulaOptions& options, bool may_cut) const {
-    const Image input = found.scaled_to(preparation.glyph_height).image;
-    Vote vote(vocabulary);
-    search(context, input, options, vote);
-    Reading first = vote.winner();
-    if (vote.is_settled() || options.readings == 1) return first;
-
-    if (may_cut && first.certainty < kHopelessCertainty) {
-      std::optional<Reading> joined = read_in_pieces(context, input, options, first);
-      if (joined) return *joined;
+  // Reads those that are not final, as one batch.
+  void search(Context& context, std::span<Attempt> attempts, double zoom,
+              const FormulaOptions& options) const {
+    std::vector<Image> inputs;
+    std::vector<BeamOptions> beams;
+    for (const Attempt& attempt : attempts) {
+      if (attempt.is_final) continue;
+      const Image& input = inputs.emplace_back(
+          zoom == 1 ? attempt.input.value()
+                    : attempt.found.value().scaled_to(zoom * preparation.glyph_height).image);
+      const int room = kSpareTokens + input.width * input.height / kPixelsPerToken;
+      beams.push_back({options.beam, 1 + std::min({options.max_tokens, room, kTokenLimit - 1})});
     }
-    if (input.box().area() > kMostPixelsReadAgain) return first;
+    if (inputs.empty()) return;
+    auto found = network.read(context, inputs, beams, grammar.start().get());
+    std::size_t next = 0;
+    for (Attempt& attempt : attempts) {
+      if (attempt.is_final) continue;
+      attempt.vote.add(std::move(found[next]), beams[next].max_tokens - 1);
+      attempt.reading = attempt.vote.winner();
+      attempt.is_final = attempt.vote.is_settled() || !attempt.found;
+      ++next;
+    }
+  }
+
+  void read_until_sure(Context& context, std::span<Attempt> attempts, const FormulaOptions& options,
+                       bool may_cut) const {
+    search(context, attempts, 1, options);
+    if (options.readings == 1) return;
+    for (Attempt& attempt : attempts) {
+      if (attempt.is_final) continue;
+      const bool is_hopeless = may_cut && attempt.reading.certainty < kHopelessCertainty;
+      attempt.is_final = (is_hopeless && read_in_pieces(context, attempt, options)) ||
+                         attempt.input.value().box().area() > kMostPixelsReadAgain;
+    }
     for (const double zoom : std::span(kZooms).first(options.readings - 1)) {
-      search(context, found.scaled_to(zoom * preparation.glyph_height).image, options, vote);
-      if (vote.is_settled()) break;
+      search(context, attempts, zoom, options);
     }
-    return vote.winner();
   }
 
-  // Empty unless that gives a likelier formula than `whole`.
-  std::optional<Reading> read_in_pieces(Context& context, const Image& input,
-                                        const FormulaOptions& options, const Reading& whole) const {
+  // Whether that gave a likelier formula, which then is the reading.
+  bool read_in_pieces(Context& context, Attempt& whole, const FormulaOptions& options) const {
+    const Image& input = whole.input.value();
     const std::vector<Piece> pieces = cut_into_pieces(input, preparation.glyph_height);
-    if (pieces.size() < 2) return std::nullopt;
+    if (pieces.size() < 2) return false;
     std::vector<Reading> parts;
     float certainty = 1;
+    // One at a time, since what is no formula fails at its first pieces.
     for (const Piece& piece : pieces) {
-      const std::optional<FoundFormula> found = find_formula(crop(input, piece.box));
-      parts.push_back(found ? read_until_sure(context, *found, options, false)
-                            : Reading{{}, {}, 1});
-      certainty *= parts.back().certainty;
-      if (certainty <= whole.certainty) return std::nullopt;
+      std::array part{prepare(crop(input, piece.box), false)};
+      read_until_sure(context, part, options, false);
+      certainty *= parts.emplace_back(std::move(part.front().reading)).certainty;
+      if (certainty <= whole.reading.certainty) return false;
     }
     Reading joined = join_pieces(pieces, parts);
-    if (std::ssize(joined.tokens) > options.max_tokens) return std::nullopt;
-    return joined;
+    if (std::ssize(joined.tokens) > options.max_tokens) return false;
+    whole.reading = std::move(joined);
+    return true;
   }
 
   FormulaResult result_of(Reading reading) const {
@@ -172,23 +186,42 @@ FormulaReader::FormulaReader(const Backend& backend, const ModelFile& file)
 
 FormulaReader::~FormulaReader() = default;
 
-FormulaResult FormulaReader::read(Context& context, const Image& image,
-                                  const FormulaOptions& options) const {
+std::vector<FormulaResult> FormulaReader::read(Context& context, std::span<const Image> images,
+                                               const Options& options) const {
   options.check();
-  if (!model_->scales(options.raw)) {
-    std::optional<Reading> reading = model_->read_once(context, image, options);
-    if (reading) return model_->result_of(std::move(*reading));
-  } else if (const std::optional<FoundFormula> found = find_formula(image)) {
-    FormulaResult result =
-        model_->result_of(model_->read_until_sure(context, *found, options, true));
-    if (found->is_faint) result.confidence = std::min(result.confidence, kFaintConfidence);
-    return result;
+  std::vector<Attempt> attempts;
+  for (const Image& image : images) attempts.push_back(model_->prepare(image, options.raw));
+  model_->read_until_sure(context, attempts, options, true);
+
+  std::vector<FormulaResult> results;
+  for (Attempt& attempt : attempts) {
+    if (!attempt.input) {
+      results.push_back({"", {}, is_uniform(images[results.size()]) ? 1 : kFaintConfidence});
+      continue;
+    }
+    for (const Hypothesis& source : attempt.reading.sources) {
+      context.show_values(source.pass, "result", source.tokens);
+      context.show_values(source.pass, "result rows", source.rows);
+    }
+    FormulaResult& result = results.emplace_back(model_->result_of(std::move(attempt.reading)));
+    if (attempt.found && attempt.found->is_faint) {
+      result.confidence = std::min(result.confidence, kFaintConfidence);
+    }
   }
-  return {"", {}, is_uniform(image) ? 1 : kFaintConfidence};
+  return results;
 }
 
-HvtTrace FormulaReader::trace(Context& context, const Image& image, bool raw, int steps) const {
-  const std::optional<Image> input = model_->prepare(image, raw);
+Object FormulaReader::describe(const Result& result) const {
+  Object members{{"latex", result.latex},
+                 {"tokens", List(result.tokens.begin(), result.tokens.end())},
+                 {"confidence", result.confidence}};
+  if (!result.number.empty()) members.push_back({"number", result.number});
+  return members;
+}
+
+Trace FormulaReader::trace(Context& context, const Image& image, const Options& options,
+                           int steps) const {
+  const std::optional<Image> input = model_->prepare(image, options.raw).input;
   if (!input) throw std::runtime_error("the image has no ink, so there is nothing to trace");
   return model_->network.trace(context, *input, steps);
 }

@@ -4,10 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "recto/io/decode.h"
-#include "recto/io/image.h"
-#include "recto/io/model_file.h"
-#include "recto/models/formula/hvt.h"
+#include "recto/models/reader.h"
 
 namespace recto {
 
@@ -34,23 +31,28 @@ struct FormulaResult {
   std::vector<float> token_confidences{};
 };
 
-// Formula image in, LaTeX out. Immutable: workers share one, each with a Context of its own.
+// The Reader of formulas: images in, LaTeX out.
 class FormulaReader {
  public:
-  // The backend must outlive the reader.
+  using Options = FormulaOptions;
+  using Result = FormulaResult;
+  static constexpr std::string_view kTask = "formula";
+
   FormulaReader(const Backend& backend, const ModelFile& file);
   FormulaReader(const FormulaReader&) = delete;
   FormulaReader& operator=(const FormulaReader&) = delete;
   ~FormulaReader();
 
   // Colour is needed: ink and ground may differ in hue alone.
-  static DecodeOptions decode_options(bool /*raw*/ = false) { return {}; }
-
-  FormulaResult read(Context& context, const Image& image,
-                     const FormulaOptions& options = {}) const;
-
-  // A greedy run of `steps` steps, or up to the end token if that is zero.
-  HvtTrace trace(Context& context, const Image& image, bool raw = false, int steps = 0) const;
+  DecodeOptions decode_options(const Options& /*options*/ = {}) const { return {}; }
+  // To whoever watches, it shows "result" and "result rows" in each pass that wrote a result or a
+  // piece of one: the tokens, and where their hypothesis stood in the beam.
+  std::vector<Result> read(Context& context, std::span<const Image> images,
+                           const Options& options = {}) const;
+  Object describe(const Result& result) const;
+  // See Hvt::trace().
+  Trace trace(Context& context, const Image& image, const Options& options = {},
+              int steps = 0) const;
 
  private:
   struct Model;

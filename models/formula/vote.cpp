@@ -48,7 +48,7 @@ void Vote::add(std::vector<Hypothesis> found, int limit) {
 }
 
 Reading Vote::reading_of(const Hypothesis& hypothesis) const {
-  Reading reading{{}, token_certainties(hypothesis, vocabulary_)};
+  Reading reading{{}, token_certainties(hypothesis, vocabulary_), 0, {hypothesis}};
   for (const int token : hypothesis.tokens) reading.tokens.push_back(vocabulary_[token]);
   reading.certainty = std::accumulate(reading.certainties.begin(), reading.certainties.end(), 1.0F,
                                       std::multiplies());

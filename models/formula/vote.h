@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "recto/models/formula/beam_search.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto {
 
@@ -14,6 +14,7 @@ struct Reading {
   std::vector<float> certainties;  // one for each token
   // The chance of its symbols and structure, before calibration. Zero if it was cut short.
   float certainty = 0;
+  std::vector<Hypothesis> sources{};  // one, or one for each piece
 };
 
 // Chooses among the hypotheses from one or more searches of an image. Those with the same symbols

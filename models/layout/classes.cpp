@@ -29,6 +29,12 @@ constexpr std::array<LayoutClass, 9> kLayoutClasses{{
 
 }  // namespace
 
+std::vector<std::string> layout_classes() {
+  std::vector<std::string> names(kLayoutClasses.size());
+  std::ranges::transform(kLayoutClasses, names.begin(), &LayoutClass::name);
+  return names;
+}
+
 Reflections Reflections::none(std::size_t classes) {
   const std::vector<std::optional<int>> unknown(classes);
   return {unknown, unknown};

@@ -8,6 +8,9 @@
 
 namespace recto {
 
+// Those of the shipped model, in its order.
+std::vector<std::string> layout_classes();
+
 // What a reflection of a page makes of its class, by index into a model's labels. An entry is empty
 // where that is not certain: for Y turned over, and for all classes of a user's own.
 struct Reflections {

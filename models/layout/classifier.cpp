@@ -1,5 +1,6 @@
 #include "recto/models/layout/classifier.h"
 
+#include <array>
 #include <stdexcept>
 
 #include "recto/models/layout/classes.h"
@@ -45,26 +46,54 @@ const std::vector<std::string>& LayoutClassifier::labels() const {
   return model_->classes.labels;
 }
 
-DecodeOptions LayoutClassifier::decode_options(bool raw) const {
-  return raw ? DecodeOptions{} : model_->preparation.decode_options();
+DecodeOptions LayoutClassifier::decode_options(const Options& options) const {
+  return options.raw ? DecodeOptions{} : model_->preparation.decode_options();
 }
 
-LayoutResult LayoutClassifier::classify(Context& context, const Image& page, bool raw) const {
-  Array input = model_->input(page, raw);
-  std::vector<float> probabilities = model_->network(context, input).probabilities.values;
-  if (model_->classes.averages_with_mirror && !raw) {
-    const ConvNextOutput mirrored = model_->network(context, mirror(std::move(input)));
-    probabilities =
-        average_with_mirror(probabilities, mirrored.probabilities.values, model_->reflections);
+std::vector<LayoutResult> LayoutClassifier::read(Context& context, std::span<const Image> pages,
+                                                 const Options& options) const {
+  std::vector<Array> inputs;
+  for (const Image& page : pages) inputs.push_back(model_->input(page, options.raw));
+  const std::vector<ConvNextOutput> upright = model_->network(context, inputs);
+  std::vector<ConvNextOutput> mirrored;
+  if (model_->classes.averages_with_mirror && !options.raw) {
+    for (Array& input : inputs) input = mirror(std::move(input));
+    mirrored = model_->network(context, inputs);
   }
-  const int best = likeliest(probabilities);
-  return {model_->classes.labels[best], probabilities[best], probabilities};
+
+  std::vector<LayoutResult> results;
+  for (std::size_t i = 0; i < pages.size(); ++i) {
+    const std::vector<float> probabilities =
+        mirrored.empty() ? upright[i].probabilities
+                         : average_with_mirror(upright[i].probabilities, mirrored[i].probabilities,
+                                               model_->reflections);
+    const int best = likeliest(probabilities);
+    results.push_back({labels()[best], probabilities[best], probabilities});
+  }
+  return results;
 }
 
-NamedArrays LayoutClassifier::trace(Context& context, const Image& page, bool raw) const {
-  const Array input = model_->input(page, raw);
-  const ConvNextOutput output = model_->network(context, input);
-  return {{"input", input}, {"features", output.features}, {"logits", output.logits}};
+Object LayoutClassifier::describe(const Result& result) const {
+  Object probabilities;
+  for (std::size_t i = 0; i < labels().size(); ++i) {
+    probabilities.push_back(
+        {labels()[i], result.probabilities.empty() ? 0 : result.probabilities[i]});
+  }
+  return {
+      {"label", result.label}, {"confidence", result.confidence}, {"probabilities", probabilities}};
+}
+
+Trace LayoutClassifier::trace(Context& context, const Image& page, const Options& options,
+                              int steps) const {
+  if (steps != 0) throw std::invalid_argument("--steps is for formula models");
+  const std::array input{model_->input(page, options.raw)};
+  constexpr auto kNames = std::to_array<std::string_view>({"features", "logits"});
+  const Activations pass = context.watch(kNames, [&] { model_->network(context, input); }).front();
+  Trace trace{{{"input", input.front()}}};
+  for (const auto& [name, arrays] : pass) {
+    trace.arrays[std::string(name)] = {{arrays.front().shape.back()}, arrays.front().values};
+  }
+  return trace;
 }
 
 }  // namespace recto

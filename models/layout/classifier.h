@@ -4,15 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "recto/io/array.h"
-#include "recto/io/decode.h"
-#include "recto/io/image.h"
-#include "recto/io/model_file.h"
+#include "recto/models/reader.h"
 
 namespace recto {
 
-class Backend;
-class Context;
+struct LayoutOptions {
+  LayoutOptions(bool is_raw = false) : raw(is_raw) {}
+
+  // The image goes to the network at its own size and in its own colours, only normalised.
+  bool raw;
+
+  void check() const {}
+};
 
 struct LayoutResult {
   std::string label;
@@ -20,13 +23,13 @@ struct LayoutResult {
   std::vector<float> probabilities;  // in the order of labels()
 };
 
-// Page in, layout class out. Immutable: workers share one, each with a Context of its own.
-//
-// With `raw`, the image goes to the network at its own size and in its own colours, normalised by
-// the model's mean and deviation and nothing else.
+// The Reader of layouts: pages in, classes out.
 class LayoutClassifier {
  public:
-  // The backend must outlive the classifier.
+  using Options = LayoutOptions;
+  using Result = LayoutResult;
+  static constexpr std::string_view kTask = "layout";
+
   LayoutClassifier(const Backend& backend, const ModelFile& file);
   LayoutClassifier(const LayoutClassifier&) = delete;
   LayoutClassifier& operator=(const LayoutClassifier&) = delete;
@@ -34,13 +37,13 @@ class LayoutClassifier {
 
   const std::vector<std::string>& labels() const;
 
-  // The least that a decoder must hand over for this model.
-  DecodeOptions decode_options(bool raw = false) const;
-
-  LayoutResult classify(Context& context, const Image& page, bool raw = false) const;
-
+  DecodeOptions decode_options(const Options& options = {}) const;
+  std::vector<Result> read(Context& context, std::span<const Image> pages,
+                           const Options& options = {}) const;
+  Object describe(const Result& result) const;
   // "input" [H, W, 3], "features" [C] and "logits" [classes] of one pass over the page as given.
-  NamedArrays trace(Context& context, const Image& page, bool raw = false) const;
+  Trace trace(Context& context, const Image& page, const Options& options = {},
+              int steps = 0) const;
 
  private:
   struct Model;

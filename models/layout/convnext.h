@@ -3,9 +3,7 @@
 #include <vector>
 
 #include "recto/io/array.h"
-#include "recto/nn/context.h"
-#include "recto/nn/layers.h"
-#include "recto/nn/weights.h"
+#include "recto/nn/convnext.h"
 
 namespace recto {
 
@@ -20,11 +18,11 @@ struct ConvNextArchitecture {
 ConvNextArchitecture read_convnext_architecture(const ModelFile& file);
 
 struct ConvNextOutput {
-  Array features;       // [channels], after pooling and the last norm
-  Array logits;         // [classes]
-  Array probabilities;  // [classes]
+  std::vector<float> features;       // after pooling and the last norm
+  std::vector<float> probabilities;  // of the classes
 };
 
+// The trunk and a classifier's head.
 class ConvNext {
  public:
   // The backend must outlive the network.
@@ -32,39 +30,15 @@ class ConvNext {
   ConvNext(const ConvNextArchitecture& architecture, const WeightSource& source,
            const Backend& backend);
 
-  // `input` is a normalised image, [height, width, 3]. With four stages, each side is at least 32.
-  ConvNextOutput operator()(Context& context, const Array& input) const;
+  // An input is a normalised image, [height, width, 3]. With four stages, each side is at least 32.
+  std::vector<ConvNextOutput> operator()(Context& context, std::span<const Array> inputs) const;
 
  private:
-  class Block {
-   public:
-    Block(const Weights& weights, int width);
-    void operator()(Context& context, const Tensor& map) const;
-
-   private:
-    DepthwiseConvolution depthwise_;
-    LayerNorm norm_;
-    FeedForward mlp_;
-  };
-
-  // Shrinks the map, then refines it. The first stage normalises after shrinking, the rest before.
-  class Stage {
-   public:
-    Stage(const Weights& model, const ConvNextArchitecture& architecture, int index);
-    Temporary operator()(Context& context, const Tensor& input) const;
-
-   private:
-    bool is_stem_;
-    Convolution shrink_;
-    LayerNorm norm_;
-    std::vector<Block> blocks_;
-  };
-
   ConvNext(const ConvNextArchitecture& architecture, const Weights& weights);
 
-  std::vector<Stage> stages_;
+  std::vector<ConvNextStage> stages_;
   LayerNorm norm_;
-  Convolution head_;
+  Linear head_;
 };
 
 }  // namespace recto

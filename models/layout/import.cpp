@@ -19,11 +19,7 @@ struct Names {
   const char* kind;
   std::string (*shrink)(int stage);  // the stem, or the layers before a later stage
   std::string (*blocks)(int stage);
-  const char* depthwise;
-  const char* norm;
-  const char* expand;
-  const char* contract;
-  const char* gamma;
+  ConvNextBlockNames block;
   const char* head_norm;
   const char* head;
 };
@@ -34,11 +30,7 @@ constexpr Names kTimm{
       return stage == 0 ? "stem." : "stages." + std::to_string(stage) + ".downsample.";
     },
     .blocks = [](int stage) { return "stages." + std::to_string(stage) + ".blocks."; },
-    .depthwise = "conv_dw",
-    .norm = "norm",
-    .expand = "mlp.fc1",
-    .contract = "mlp.fc2",
-    .gamma = "gamma",
+    .block = kConvNextBlock,
     .head_norm = "head.norm",
     .head = "head.fc",
 };
@@ -47,11 +39,7 @@ constexpr Names kTorchvision{
     .kind = "torchvision ConvNeXt",
     .shrink = [](int stage) { return "features." + std::to_string(2 * stage) + "."; },
     .blocks = [](int stage) { return "features." + std::to_string(2 * stage + 1) + "."; },
-    .depthwise = "block.0",
-    .norm = "block.2",
-    .expand = "block.3",
-    .contract = "block.5",
-    .gamma = "layer_scale",
+    .block = {"block.0", "block.2", "block.3", "block.5", "layer_scale"},
     .head_norm = "classifier.0",
     .head = "classifier.2",
 };
@@ -63,12 +51,12 @@ std::string block_name(const Names& names, int stage, int block) {
 void move_block(Checkpoint& checkpoint, const Names& names, int stage, int block) {
   const std::string from = block_name(names, stage, block);
   const std::string to = block_name(kTimm, stage, block);
-  checkpoint.move_layer(from + names.depthwise, to + kTimm.depthwise);
-  checkpoint.move_layer(from + names.norm, to + kTimm.norm);
+  checkpoint.move_layer(from + names.block.depthwise, to + kTimm.block.depthwise);
+  checkpoint.move_layer(from + names.block.norm, to + kTimm.block.norm);
   // timm's smallest models keep their linear layers as 1x1 convolutions.
-  checkpoint.move_layer(from + names.expand, to + kTimm.expand, 2);
-  checkpoint.move_layer(from + names.contract, to + kTimm.contract, 2);
-  checkpoint.move(from + names.gamma, to + kTimm.gamma, 1);
+  checkpoint.move_layer(from + names.block.expand, to + kTimm.block.expand, 2);
+  checkpoint.move_layer(from + names.block.contract, to + kTimm.block.contract, 2);
+  checkpoint.move(from + names.block.scale, to + kTimm.block.scale, 1);
 }
 
 ConvNextArchitecture move_network(Checkpoint& checkpoint, const Names& names) {
@@ -79,7 +67,7 @@ ConvNextArchitecture move_network(Checkpoint& checkpoint, const Names& names) {
       checkpoint.move_layer(names.shrink(stage) + layer, kTimm.shrink(stage) + layer);
     }
     int& depth = sizes.depths.emplace_back();
-    while (checkpoint.has(block_name(names, stage, depth) + names.norm + ".weight")) {
+    while (checkpoint.has(block_name(names, stage, depth) + names.block.norm + ".weight")) {
       move_block(checkpoint, names, stage, depth++);
     }
   }
@@ -101,8 +89,8 @@ void fold_epsilon(Checkpoint& checkpoint, const ConvNextArchitecture& sizes, flo
   for (int stage = 0; stage < std::ssize(sizes.depths); ++stage) {
     scale_layer(kTimm.shrink(stage) + "1");
     for (int block = 0; block < sizes.depths[stage]; ++block) {
-      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.depthwise + ".bias", factor);
-      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.gamma, factor);
+      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.block.depthwise + ".bias", factor);
+      checkpoint.scale(block_name(kTimm, stage, block) + kTimm.block.scale, factor);
     }
   }
 }

@@ -32,9 +32,8 @@ void invert(Image& image) {
 // Dark ground with light strokes, as on microfilm.
 bool is_negative(const Image& grey) {
   const Histogram levels(grey, middle(grey));
-  const int ground = levels.level_covering(50);
-  return ground < 110 &&
-         levels.level_covering(99) - ground > 30 + 2 * (ground - levels.level_covering(1));
+  const int ground = levels.percentile(50);
+  return ground < 110 && levels.percentile(99) - ground > 30 + 2 * (ground - levels.percentile(1));
 }
 
 // Each value becomes the greatest of itself and the two that lie `distance` to either side.
@@ -136,7 +135,7 @@ std::pair<int, int> written_span(const std::vector<int>& profile) {
 Image find_page_ink(Image grey) {
   if (is_negative(grey)) invert(grey);
   Image paper = without_strokes(grey);
-  const int usual = std::max(2, Histogram(paper, middle(paper)).level_covering(80));
+  const int usual = std::max(2, Histogram(paper, middle(paper)).percentile(80));
   const int darkest = usual * kDarkestPaperPercent / 100;
   restore_paper_under_blots(paper, darkest, usual);
 
@@ -144,7 +143,7 @@ Image find_page_ink(Image grey) {
   subtract_from_paper(paper.pixels.data(), darkest, ink.pixels);
 
   // The closing rides on the peaks of the paper's grain, which leaves a haze of false ink.
-  const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).level_covering(30));
+  const int grain = std::min(kMostGrain, 2 * Histogram(ink, ink.box()).percentile(30));
   for (std::uint8_t& pixel : ink.pixels) pixel = std::max(0, pixel - grain);
   return ink;
 }

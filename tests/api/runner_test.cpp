@@ -15,16 +15,44 @@ TEST_CASE("a fault of the machine ends the run after the earlier pages, and fail
   const std::exception_ptr fault = GENERATE(std::make_exception_ptr(std::bad_alloc()),
                                             std::make_exception_ptr(GpuError("CUDA has failed")),
                                             std::make_exception_ptr(MachineError("no Poppler")));
-  const std::vector<Input> inputs(9, Encoded{"P1 2 2 0000"});
+  std::vector<Input> inputs(9, Encoded{"P1 2 2 0000"});
+  inputs[1] = Encoded{"P1 1 2 00"};
+  inputs[3] = Encoded{"no image"};
+  inputs[5] = Encoded{"P1 5 1 00000"};
+  const Job<int> widths{{}, [&](Context&, std::span<const Image> images) {
+                          std::vector<int> results;
+                          for (const Image& image : images) {
+                            if (image.width == 1) throw std::runtime_error("a bad page");
+                            if (image.width == 5) std::rethrow_exception(fault);
+                            results.push_back(image.width);
+                          }
+                          return results;
+                        }};
   std::string seen;
-  const auto read = [&](Context&, const Page& page, const Image&) -> Delivery {
-    if (page.file_index == 1) throw std::runtime_error("a bad page");
-    if (page.file_index == 5) std::rethrow_exception(fault);
-    return [&] { seen += 'r'; };
-  };
-  const auto fail = [&](const Page&, const std::string&) { seen += 'f'; };
-  CHECK_THROWS_AS(runner.run(pages_of(inputs), {{}, read, fail}), MachineError);
-  CHECK(seen == "rfrrr");
+  const auto note = [&](const Outcome<int>& page) { seen += std::to_string(page.result); };
+  CHECK_THROWS_AS(runner.run(pages_of(inputs), widths, note), MachineError);
+  CHECK(seen == "20202");
+}
+
+TEST_CASE("a job chains two models, in batches") {
+  const ComputeOptions options{.threads = 1, .batch = 3};
+  const LayoutModel layout(source_path("models/weights/layout.recto"), options);
+  const FormulaModel formula(source_path("models/weights/formula.recto"));
+  std::vector<std::size_t> batches;
+  const Job<std::string> both{{}, [&](Context& context, std::span<const Image> images) {
+                                batches.push_back(images.size());
+                                const auto classes = layout.reader().read(context, images);
+                                std::vector<std::string> answers;
+                                for (const auto& read : formula.reader().read(context, images)) {
+                                  answers.push_back(classes[answers.size()].label + read.latex);
+                                }
+                                return answers;
+                              }};
+  const std::vector<Input> inputs{source_path("samples/formulas")};
+  layout.run(pages_of(inputs), both, [&](const Outcome<std::string>& page) {
+    CHECK(page.result == layout.read(page.path).label + formula.read(page.path).latex);
+  });
+  CHECK(batches == std::vector<std::size_t>{3, 3, 1});
 }
 
 #ifndef RECTO_MINIMAL

@@ -2,7 +2,6 @@
 
 #include "cli/program.h"
 #include "recto/io/file.h"
-#include "recto/io/npy.h"
 #include "recto/tensor/cpu.h"
 
 namespace recto::test {
@@ -64,8 +63,8 @@ TEST_CASE("trace of an imported model matches the reference arrays") {
       "recto trace data/reference/hvt/case1/image.png --model hvt.recto --raw --steps 24 -o t");
   for (const std::string name : {"backbone", "encoded", "logits", "attention", "tokens"}) {
     INFO(name);
-    const Array expected = read_npy(shell / ("data/reference/hvt/case1/" + name + ".npy"));
-    const Array traced = read_npy(shell / ("t/" + name + ".npy"));
+    const Array expected = test::read_npy(shell / ("data/reference/hvt/case1/" + name + ".npy"));
+    const Array traced = test::read_npy(shell / ("t/" + name + ".npy"));
     CHECK(traced.shape == expected.shape);
     CHECK(max_difference(traced.values, expected.values) < 1e-3);
   }
@@ -79,8 +78,8 @@ TEST_CASE("info leads to the shipped models, which describe themselves and can b
   CHECK_THAT(shell.output_of("recto info " + model), mentions("task: layout\n"));
   CHECK(json::parse(shell.output_of("recto info --json " + model)).at("labels").size() == 9);
   shell.output_of("recto trace data/images/grey.png -o t --model " + model);
-  CHECK(read_npy(shell / "t/logits.npy").shape == Extents{9});
-  CHECK(read_npy(shell / "t/input.npy").shape.back() == 3);
+  CHECK(test::read_npy(shell / "t/logits.npy").shape == Extents{9});
+  CHECK(test::read_npy(shell / "t/input.npy").shape.back() == 3);
 }
 
 TEST_CASE("eval layout counts right, wrong and unreadable rows") {

@@ -173,6 +173,17 @@ TEST_CASE("results of release 0.3.0 resume under the same weights") {
   CHECK(std::ranges::count(whole, ',') == 4 * 5);
 }
 
+TEST_CASE("no batch changes a record, also where some pages fail") {
+  const Shell shell;
+  shell.output_of("cp -r samples/formulas in; cp data/formulas/* in; echo none > in/m.png");
+  const std::string job = GENERATE("recto formula in samples/pages/C.jpg in/symbol.png --json ",
+                                   "recto layout in/m.png samples/pages in/symbol.png --json ");
+  const Outcome alone = shell.run(job + "--threads 1");
+  CHECK(alone.status == 1);
+  CHECK(shell.run(job + GENERATE("--threads 1 --batch 99", "--threads 3 --batch 4")).out ==
+        alone.out);
+}
+
 TEST_CASE("a lack of descriptors stops the job with no error record, and a resume reads on") {
   const Shell shell;
   shell.output_of("mkdir in; for i in $(seq 40); do cp data/images/grey.png in/$i.png; done");

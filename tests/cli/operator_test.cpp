@@ -81,10 +81,6 @@ TEST_CASE("OpenMP's binding does not tie the workers to one core") {
 
 TEST_CASE("the recipe for GNU Parallel succeeds only if every shard is whole") {
   const Shell shell;
-  if (shell.run("command -v parallel").status != 0) {
-    WARN("skipped: GNU Parallel is not installed");
-    return;
-  }
   const std::string page = read_file(source_path("docs/archives.md"));
   const std::size_t start = page.find("seq 0 3 | parallel");
   const std::string recipe =

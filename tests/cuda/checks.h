@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -21,13 +18,7 @@ float check_reference_trace(const Backend& backend, const std::string& folder);
 
 void check_odd_inputs(const Backend& backend);
 
-// Four threads trace two images in batches of two, to the bits that each gives alone.
-void check_batched_traces();
-
-// Every kernel, on two images of different sizes.
-std::vector<bench::Case> batch_cases();
-// Runs each case on a thread and a backend of its own, and requires the bits that it gives alone.
-void check_together(std::span<const bench::Case> cases,
-                    const std::function<std::unique_ptr<Backend>()>& make_backend);
+// Images of different sizes are read together, to the bits that each gives alone.
+void check_batched_reading(const Backend& backend);
 
 }  // namespace recto::test

@@ -41,8 +41,7 @@ TEST_CASE("on the GPU, the HVT computes what its authors' code does") {
 }
 
 TEST_CASE("on the GPU, batches change no result") {
-  test::check_together(test::batch_cases(), batch_on_gpu(kLargestGpuBatch));
-  test::check_batched_traces();
+  test::check_batched_reading(*make_cuda_backend());
 }
 
 TEST_CASE("the shipped formula model reads the same on the GPU, and on many streams at once") {
@@ -55,7 +54,7 @@ TEST_CASE("the shipped formula model reads the same on the GPU, and on many stre
     const Image image = read_image(path);
     const auto read = [&](const Backend* backend, const FormulaReader* reader) {
       Context context(*backend);
-      return reader->read(context, image);
+      return read_one(*reader, context, image);
     };
     const FormulaResult expected = read(cpu.get(), &on_cpu);
     const FormulaResult alone = read(gpu.get(), &on_gpu);
@@ -82,8 +81,8 @@ TEST_CASE("the shipped layout model classifies the same on the GPU") {
   for (const auto& path : samples("samples/pages", ".jpg")) {
     INFO(path);
     const Image page = read_image(path);
-    const LayoutResult expected = on_cpu.classify(cpu_context, page);
-    const LayoutResult actual = on_gpu.classify(gpu_context, page);
+    const LayoutResult expected = read_one(on_cpu, cpu_context, page);
+    const LayoutResult actual = read_one(on_gpu, gpu_context, page);
     CHECK(actual.label == expected.label);
     CHECK(test::max_difference(actual.probabilities, expected.probabilities) <= 1e-4);
   }

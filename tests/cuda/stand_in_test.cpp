@@ -1,10 +1,6 @@
-#include <array>
-#include <atomic>
-#include <barrier>
 #include <iostream>
 
 #include "cuda/checks.h"
-#include "recto/cuda/batch.h"
 #include "recto/cuda/cuda.h"
 #include "recto/cuda/runtime.h"
 #include "support/test.h"
@@ -28,39 +24,16 @@ TEST_CASE("on the stand-in, the HVT computes what its authors' code does") {
             << test::check_reference_trace(*make_cuda_backend(), folder) << '\n';
 }
 
-TEST_CASE("on the stand-in, a launch for two images gives each the bits of its own launch") {
-  stand_in::in_reverse = GENERATE(false, true);
-  const std::vector<bench::Case> cases = test::batch_cases();
-  for (std::size_t first = 0; first < cases.size(); first += 2) {
-    // In place of the batcher, whose batches depend on timing.
-    std::array<const Launches*, 2> images{};
-    // NOLINTNEXTLINE(bugprone-exception-escape): a failed launch ends the test program
-    std::barrier both(2, [&]() noexcept { run_in_step(Device::open<Softmax>(), images); });
-    std::atomic<int> members = 0;
-    stand_in::deepest_grid = 0;
-    test::check_together(std::span(cases).subspan(first, 2), [&] {
-      return make_deferring_backend([&, place = members++](const Launches& own) {
-        images[place] = &own;
-        both.arrive_and_wait();
-      });
-    });
-    INFO(cases[first].name());
-    CHECK(stand_in::deepest_grid == 2);
-  }
+TEST_CASE("on the stand-in, images share launches, and that changes no result") {
+  stand_in::deepest_grid = 0;
+  test::check_batched_reading(*make_cuda_backend());
+  CHECK(stand_in::deepest_grid == 2);
 }
 
-TEST_CASE("on the stand-in, batches change no result of a network") {
-  test::check_batched_traces();
-}
-
-TEST_CASE("a batch whose launch fails throws, and later batches go on") {
-  Batcher batcher(2);
-  std::array<float, 2> values{3, 3};
-  const Tensor row{Shape::matrix(1, 2), values.data()};
-  CHECK_THROWS_WITH(batcher.run({Softmax{Tensor{}, Tensor{}}}), test::mentions("cannot launch"));
-  CHECK_THROWS_AS(batcher.run({Softmax{Tensor{}, Tensor{}}}), GpuError);
-  batcher.run({Softmax{row, row}});
-  CHECK(values == std::array{0.5F, 0.5F});
+TEST_CASE("a launch that fails is a fault of the GPU") {
+  const auto gpu = make_cuda_backend();
+  Context context(*gpu);
+  CHECK_THROWS_AS(gpu->softmax(context, {}, {}), GpuError);
 }
 
 // The first thread hands a value to the last.

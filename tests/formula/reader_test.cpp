@@ -16,7 +16,7 @@ FormulaResult read(const Image& image, const FormulaOptions& options = {}) {
   static const FormulaReader reader(*backend,
                                     ModelFile::open(source_path("models/weights/formula.recto")));
   Context context(*backend);
-  return reader.read(context, image, options);
+  return read_one(reader, context, image, options);
 }
 
 TEST_CASE("The shipped model reads a formula, and is sure of it") {

@@ -4,6 +4,7 @@
 
 #include "recto/io/decode.h"
 #include "recto/io/resample.h"
+#include "recto/models/formula/prepare.h"
 #include "support/test.h"
 
 // One formula, in the forms that people paste it in.
@@ -17,6 +18,11 @@ inline Image sample_formula(const std::string& name) {
 
 inline Image awkward_formula(const std::string& name) {
   return to_grey(read_image(source_path("tests/data/formulas/" + name + ".png")));
+}
+
+inline std::optional<PreparedFormula> prepare_formula(const Image& image, double glyph_height) {
+  const std::optional<FoundFormula> found = find_formula(image);
+  return found ? std::optional(found->scaled_to(glyph_height)) : std::nullopt;
 }
 
 inline Image painted(const Image& grey, Rgba ink, Rgba ground) {

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <map>
 
+#include "recto/api/label_table.h"
+#include "recto/api/result_file.h"
 #include "recto/io/bytes.h"
 #include "recto/io/checksum.h"
 #include "recto/io/codecs/chunks.h"
@@ -13,9 +15,7 @@
 #include "recto/io/codecs/metadata.h"
 #include "recto/io/codecs/pdf_pages.h"
 #include "recto/io/codecs/scanner.h"
-#include "recto/io/label_table.h"
 #include "recto/io/model_file.h"
-#include "recto/io/result_file.h"
 #include "recto/io/safetensors.h"
 #include "recto/io/utf8.h"
 

@@ -68,14 +68,12 @@ TEST_CASE(".npy files are read back as written") {
   const test::TemporaryFolder folder;
   const Array matrix{{2, 3}, {1, 2, 3, 4, 5, -6.5}};
   write_file(folder / "a.npy", encode_npy(matrix));
-  CHECK(read_npy(folder / "a.npy").shape == matrix.shape);
-  CHECK(read_npy(folder / "a.npy").values == matrix.values);
+  CHECK(test::read_npy(folder / "a.npy").shape == matrix.shape);
+  CHECK(test::read_npy(folder / "a.npy").values == matrix.values);
   CHECK(read_file(folder / "a.npy").size() == 128 + 6 * sizeof(float));
 
   write_file(folder / "b.npy", encode_npy(std::vector<std::int32_t>{7, -1}));
-  CHECK(read_npy(folder / "b.npy").values == std::vector{7.0F, -1.0F});
-  std::filesystem::resize_file(folder / "b.npy", 130);
-  CHECK_THROWS_WITH(read_npy(folder / "b.npy"), mentions("does not match the shape [2]"));
+  CHECK(test::read_npy(folder / "b.npy").values == std::vector{7.0F, -1.0F});
 }
 
 TEST_CASE("Base64 matches the examples of RFC 4648") {

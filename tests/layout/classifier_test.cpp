@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pages.h"
-#include "recto/io/label_table.h"
+#include "recto/api/label_table.h"
 #include "recto/io/resample.h"
 #include "recto/models/layout/classes.h"
 #include "recto/nn/context.h"
@@ -21,7 +21,7 @@ struct Shipped {
                               ModelFile::open(source_path("models/weights/layout.recto"))};
   Context context{*backend};
 
-  LayoutResult classify(const Image& page) { return classifier.classify(context, page); }
+  LayoutResult classify(const Image& page) { return read_one(classifier, context, page); }
 };
 
 Image sample(const std::string& label) {
@@ -67,12 +67,12 @@ TEST_CASE_METHOD(Shipped, "A blank page and a book's spine are simple") {
 
 TEST_CASE_METHOD(Shipped, "A trace shows the prepared page, or with raw the image itself") {
   const Image page = Image::filled(40, 64, 255);
-  const NamedArrays prepared = classifier.trace(context, page);
+  const NamedArrays prepared = classifier.trace(context, page).arrays;
   CHECK(prepared.at("input").shape == Extents{288, 224, 3});
   CHECK(prepared.at("logits").shape == Extents{9});
   CHECK(prepared.at("features").shape == Extents{320});
-  CHECK(classifier.trace(context, page, true).at("input").shape == Extents{64, 40, 3});
-  CHECK_THROWS_WITH(classifier.classify(context, Image::filled(5000, 4000, 0), true),
+  CHECK(classifier.trace(context, page, true).arrays.at("input").shape == Extents{64, 40, 3});
+  CHECK_THROWS_WITH(read_one(classifier, context, Image::filled(5000, 4000, 0), true),
                     mentions("4096"));
 }
 

@@ -1,4 +1,4 @@
-#include "recto/models/formula/beam_search.h"
+#include "recto/nn/beam_search.h"
 
 #include <algorithm>
 #include <cmath>
@@ -28,43 +28,6 @@ Model random_model(int seed) {
     return logits;
   };
 }
-
-class PrefixScorer : public Scorer {
- public:
-  explicit PrefixScorer(Model model) : model_(std::move(model)) {}
-
-  int steps() const { return steps_; }
-  int vocabulary_size() const override { return kVocabulary; }
-
-  void advance(std::span<const int> parents, std::span<const int> tokens) override {
-    std::vector<Tokens> next;
-    for (std::size_t i = 0; i < parents.size(); ++i) {
-      next.push_back(prefixes_.at(parents[i]));
-      if (steps_ > 0) next.back().push_back(tokens[i]);
-    }
-    prefixes_ = next;
-    ++steps_;
-  }
-
-  void choose(std::span<const std::uint8_t> allowed, std::span<Choice> choices) override {
-    const std::size_t k = choices.size() / prefixes_.size();
-    for (std::size_t i = 0; i < prefixes_.size(); ++i) {
-      const std::vector<float> scores = model_(prefixes_[i]);
-      std::vector<Choice> all;
-      for (int token = 0; token < kVocabulary; ++token) {
-        if (allowed[i * kVocabulary + token] != 0) all.push_back({token, scores[token]});
-      }
-      std::ranges::stable_sort(all, std::greater(), &Choice::log_probability);
-      all.resize(k);
-      std::ranges::copy(all, &choices[i * k]);
-    }
-  }
-
- private:
-  Model model_;
-  std::vector<Tokens> prefixes_{{}};
-  int steps_ = 0;
-};
 
 // Token 2 opens a bracket and token 3 closes one.
 class Brackets : public Constraint {
@@ -119,8 +82,29 @@ Tokens search_exhaustively(const Model& model, std::size_t max_tokens, bool bala
 
 std::vector<Hypothesis> run_beam(const Model& model, BeamOptions options,
                                  const Constraint* constraint = nullptr) {
-  PrefixScorer scorer(model);
-  return beam_search(scorer, options, constraint);
+  BeamSearch search(options, constraint);
+  for (std::vector<Tokens> prefixes{{}}; !search.is_done();) {
+    std::vector<std::uint8_t> allowed(prefixes.size() * kVocabulary, 1);
+    search.restrict(allowed);
+    std::vector<Choice> choices;
+    for (std::size_t i = 0; i < prefixes.size(); ++i) {
+      const std::vector<float> scores = model(prefixes[i]);
+      std::vector<Choice> all;
+      for (int token = 0; token < kVocabulary; ++token) {
+        if (allowed[i * kVocabulary + token] != 0) all.push_back({token, scores[token]});
+      }
+      std::ranges::stable_sort(all, std::greater(), &Choice::log_probability);
+      all.resize(search.choices_needed());
+      choices.insert(choices.end(), all.begin(), all.end());
+    }
+    search.advance(choices);
+    std::vector<Tokens> next;
+    for (const BeamEntry& entry : search.beam()) {
+      next.emplace_back(prefixes.at(entry.parent)).push_back(entry.token);
+    }
+    prefixes = next;
+  }
+  return std::move(search).hypotheses();
 }
 
 TEST_CASE("a beam wide enough for every sequence finds what exhaustive search finds") {
@@ -181,11 +165,13 @@ TEST_CASE("a loop stops at the limit, and loses to a hypothesis that ended") {
 }
 
 TEST_CASE("the search stops once no live hypothesis can win") {
-  PrefixScorer scorer([](const Tokens& prefix) {
+  int steps = 0;
+  const Model model([&](const Tokens& prefix) {
+    ++steps;
     return std::vector{-30.F, prefix.empty() ? -.001F : -40.F, -8.F, -30.F};
   });
-  CHECK(beam_search(scorer, {2, 500}).front().tokens.empty());
-  CHECK(scorer.steps() == 1);
+  CHECK(run_beam(model, {2, 500}).front().tokens.empty());
+  CHECK(steps == 1);
 }
 
 TEST_CASE("a constraint that allows nothing leaves a hypothesis that did not end") {

@@ -20,19 +20,45 @@ TEST_CASE("ConvNeXt takes an image of any size that survives its stages") {
   Context context(*backend);
   const ConvNext network({{1, 1}, {5, 7}, 3}, bench::random_weights, *backend);
   const auto image = [](int height, int width, int channels) {
-    return Array{{height, width, channels}, bench::Random(0).values(height * width * channels, 1)};
+    return std::array{
+        Array{{height, width, channels}, bench::Random(0).values(height * width * channels, 1)}};
   };
 
-  const ConvNextOutput output = network(context, image(8, 21, 3));
-  CHECK(output.features.shape == Extents{7});
-  CHECK(output.logits.shape == Extents{3});
-  const std::vector<float>& probabilities = output.probabilities.values;
+  ConvNextOutput output;
+  const auto passes = context.watch(std::array<std::string_view, 1>{"logits"},
+                                    [&] { output = network(context, image(8, 21, 3)).front(); });
+  const std::vector<float>& logits = passes.at(0).at("logits").front().values;
+  CHECK(output.features.size() == 7);
+  CHECK(logits.size() == 3);
+  const std::vector<float>& probabilities = output.probabilities;
   CHECK(std::accumulate(probabilities.begin(), probabilities.end(), 0.0) == test::Approx(1));
-  CHECK(probabilities[0] / probabilities[1] ==
-        test::Approx(std::exp(output.logits.values[0] - output.logits.values[1])));
+  CHECK(probabilities[0] / probabilities[1] == test::Approx(std::exp(logits[0] - logits[1])));
 
   CHECK_THROWS_WITH(network(context, image(7, 21, 3)), test::mentions("too small"));
   CHECK_THROWS_WITH(network(context, image(8, 8, 1)), test::mentions("[8, 8, 1]"));
+}
+
+TEST_CASE("a layer that is given the wrong shape names itself") {
+  const auto backend = make_cpu_backend();
+  Context context(*backend);
+  const Weights weights = Weights(bench::random_weights, *backend)["blocks"][2];
+  const Batch map = context.upload({4, 5, 3}, std::vector<float>(60));
+  const Batch other = context.upload({4, 4, 3}, std::vector<float>(48));
+  const auto convolution = [&](int inputs) {
+    return Convolution(*backend, FilterWeights::convolution(weights, {inputs, 3, kSameSize3x3}));
+  };
+  const auto refusal = test::mentions("blocks.2 takes [4, 5, 8], not [4, 5, 3]");
+  CHECK_THROWS_WITH(Linear(weights, 8, 3)(context, map), refusal);
+  CHECK_THROWS_WITH(LayerNorm(weights, 8)(context, map), refusal);
+  CHECK_THROWS_WITH(DepthwiseConvolution(weights, 8)(context, map), refusal);
+  CHECK_THROWS_WITH(convolution(8)(context, map), refusal);
+  CHECK_THROWS_WITH(FeedForward({weights, 8, 9}, {weights, 9, 3})(context, map, add_to(map)),
+                    refusal);
+  CHECK_THROWS_WITH(SelfAttention(weights, 8, 2)(context, map, add_to(map)),
+                    test::mentions("blocks.2.qkv"));
+  CHECK_THROWS_WITH(Linear(weights, 3, 3)(context, map, add_to(other)), test::mentions("blocks.2"));
+  CHECK_THROWS_WITH(convolution(3)(context, map, Activation::kNone, &other),
+                    test::mentions("blocks.2"));
 }
 
 TEST_CASE("a layout model with senseless sizes is refused, and the message says which") {

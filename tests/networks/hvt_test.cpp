@@ -1,6 +1,7 @@
 #include "recto/models/formula/hvt.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 
@@ -8,7 +9,7 @@
 
 #include "recto/io/decode.h"
 #include "recto/io/file.h"
-#include "recto/io/npy.h"
+#include "recto/io/resample.h"
 #include "recto/models/formula/decoder.h"
 #include "recto/models/formula/encoder.h"
 #include "recto/models/formula/import.h"
@@ -34,9 +35,11 @@ const ModelFile& reference_model() {
 
 std::vector<Array> trace_of(const Backend& backend, int threads, const Image& image) {
   Context context(backend, threads);
-  const HvtTrace trace = Hvt(reference_model(), backend).trace(context, image, 24);
+  const Trace trace = Hvt(reference_model(), backend).trace(context, image, 24);
+  const NamedArrays& arrays = trace.arrays;
   const Array tokens{{24}, {trace.tokens.begin(), trace.tokens.end()}};
-  return {trace.backbone, trace.encoded, trace.logits, trace.attention, tokens};
+  return {arrays.at("backbone"), arrays.at("encoded"), arrays.at("logits"), arrays.at("attention"),
+          tokens};
 }
 
 TEST_CASE("the HVT computes what its authors' code does, in the same bytes everywhere") {
@@ -48,7 +51,7 @@ TEST_CASE("the HVT computes what its authors' code does, in the same bytes every
   for (const std::vector<Array>& trace : {fast, trace_of(*make_reference_backend(), 1, image)}) {
     for (std::size_t i = 0; i < names.size(); ++i) {
       INFO(folder << names[i]);
-      const Array expected = read_npy(reference(folder + names[i] + ".npy"));
+      const Array expected = test::read_npy(reference(folder + names[i] + ".npy"));
       CHECK(trace[i].shape == expected.shape);
       CHECK(test::max_difference(trace[i].values, expected.values) <= 1e-3);
     }
@@ -74,17 +77,36 @@ TEST_CASE("a hypothesis scores the same in a beam as it does alone") {
   const Weights weights(weights_in(reference_model()), *backend);
   const HvtEncoder encoder(weights, architecture);
   const HvtDecoder decoder(weights["decoder"], architecture);
-  const Temporary encoded = encoder.encode(context, encoder.features(context, image));
   for (const Hypothesis& hypothesis : found) {
-    HvtDecoder::Run alone(decoder, context, encoded);
+    DecoderState alone = decoder.start(context, encoder(context, {&image, 1})).front();
     Choice choice{kStartToken};
     for (std::size_t step = 0; step < hypothesis.tokens.size(); ++step) {
-      alone.advance(std::vector{0}, std::vector{choice.column});
-      std::vector<std::uint8_t> only(alone.vocabulary_size());
+      const std::array beam{BeamEntry{0, choice.column}};
+      const Batch logits = decoder.step(context, std::array{HvtDecoder::Input{&alone, beam}});
+      std::vector<std::uint8_t> only(logits.size());
       only[hypothesis.tokens[step]] = 1;
-      alone.choose(only, {&choice, 1});
+      backend->top_k(context, logits, only, {&choice, 1});
       REQUIRE(choice.log_probability == hypothesis.log_probabilities[step]);
     }
+  }
+}
+
+TEST_CASE("images score the same in a batch as alone, also those that wait for a place") {
+  const auto backend = make_cpu_backend(best_isa(), GENERATE(Precision::kFp32, Precision::kInt8));
+  Context context(*backend, GENERATE(1, 2));
+  const Hvt network(reference_model(), *backend);
+  std::vector<Image> images;
+  std::vector<BeamOptions> options;
+  for (int i = 0; i < 7; ++i) {
+    const Image small = read_image(reference("case" + std::to_string(i % 4) + "/image.png"));
+    images.push_back(i % 2 == 0 ? small : resample(small, small.box(), 900 + i, 220));
+    options.push_back({1 + i % 4, 3 + 5 * i % 11});
+  }
+  const auto together = network.read(context, images, options);
+  for (std::size_t i = 0; i < images.size(); ++i) {
+    const std::vector<Hypothesis> alone = network.read(context, images[i], options[i]);
+    constexpr auto kScores = &Hypothesis::log_probabilities;
+    CHECK(std::ranges::equal(together[i], alone, {}, kScores, kScores));
   }
 }
 

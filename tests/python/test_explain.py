@@ -155,7 +155,6 @@ def visit(browser):
     assert not troubles
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("width", [360, 1200])
 def test_the_formula_page_in_a_browser(explain, visit, tmp_path, width):
     page = explain("formula", shutil.copy(FORMULA, tmp_path / AWKWARD_NAME))
@@ -183,7 +182,6 @@ def test_the_formula_page_in_a_browser(explain, visit, tmp_path, width):
     assert tab.inner_text("#source mark") == "Backbone::operator()"
 
 
-@pytest.mark.slow
 def test_the_page_works_out_the_self_attention_of_pytorch(explain, visit):
     import torch
 
@@ -202,7 +200,6 @@ def test_the_page_works_out_the_self_attention_of_pytorch(explain, visit):
     np.testing.assert_allclose(shown, expected, atol=1e-3)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("width", [360, 1200])
 def test_the_layout_page_in_a_browser(explain, visit, width):
     tab = visit(explain("layout", PAGE), width)
@@ -212,7 +209,6 @@ def test_the_layout_page_in_a_browser(explain, visit, width):
     assert tab.inner_text("#score").startswith("O scores")
 
 
-@pytest.mark.slow
 def test_the_page_masks_as_the_trainer_does(explain, visit):
     from recto_train.layout.augment import mask_text
 

@@ -7,8 +7,6 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
 import recto
 from recto import _native
 from recto_train.formula import symbols
@@ -54,19 +52,15 @@ def test_mathml_knows_every_token():
 
 
 def test_every_token_compiles(tmp_path):
-    latex = shutil.which("latex") or pytest.skip("TeX is not installed")
     body = "\n".join(rf"\[{formula}\]" for formula in uses_of_every_token())
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
     (tmp_path / "all.tex").write_text(f"{preamble}\n{body}\n\\end{{document}}\n")
-    command = [latex, "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    command = ["latex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert result.returncode == 0, result.stdout[-500:]
 
 
-@pytest.mark.slow
 def test_katex_reads_every_token(browser):
-    if not KATEX.exists():
-        pytest.skip("KaTeX is not installed")
     tab = browser.new_page()
     tab.set_content("<!doctype html>")
     tab.add_script_tag(path=KATEX)
@@ -88,7 +82,6 @@ def test_python_and_the_program_give_the_same_mathml(program):
     assert math.find(f".//{MATHML}mfrac//{MATHML}msqrt") is not None
 
 
-@pytest.mark.slow
 def test_a_table_saved_from_the_sheet_is_scored(program, browser, tmp_path):
     crops = tmp_path / "crops"
     crops.mkdir()
@@ -130,7 +123,6 @@ def test_a_table_saved_from_the_sheet_is_scored(program, browser, tmp_path):
     assert not errors
 
 
-@pytest.mark.slow
 def test_the_sheet_marks_a_doubtful_symbol(program, browser, tmp_path):
     page = tmp_path / "sheet.html"
     (record,) = records_of(program, "formula", SAMPLES / "quadratic.png", "--sheet", page)

@@ -1,4 +1,3 @@
-import shutil
 from random import Random
 
 import numpy as np
@@ -22,7 +21,6 @@ from recto_train.formula.typeset import PAGE_TYPEFACES, TWELVE_POINT, typeset
 from recto_train.formula.weights import load_objective, save_objective
 from recto_train.formula.write import write
 
-needs_tex = pytest.mark.skipif(not shutil.which("dvipng"), reason="TeX is not installed")
 TINY = COMPACT | {
     "backbone": [layer | {"channels": 8} for layer in COMPACT["backbone"]],
     "width": 32,
@@ -63,8 +61,6 @@ def test_the_fast_training_passes_agree_with_autograd(decode):
     targets = bars_batch().targets.repeat_interleave(2, 0)
     scored = targets >= 0
     encoded = torch.randn(5, 8, 32, requires_grad=True)
-    if decode is teacher_forced:  # which sends no gradient through coverage
-        decoder.attention.register_forward_pre_hook(lambda _, args: (*args[:2], args[2].detach()))
     plain = decoder(encoded, len(targets), targets.clamp(min=0))
     hiddens, weights = decode(decoder, encoded, targets)
     fast = decoder.generator(hiddens), weights
@@ -141,7 +137,6 @@ def test_a_model_grows_without_changing_what_it_computes(tmp_path, monkeypatch):
     torch.testing.assert_close(after[..., TOKEN_IDS[r"\alpha"]], before.mean(-1), atol=2e-3, rtol=0)
 
 
-@needs_tex
 @pytest.mark.parametrize("typeface", [TWELVE_POINT, *PAGE_TYPEFACES])
 def test_each_token_is_found_where_tex_put_it(typeface):
     formulas = [write(parse(latex)) for latex in (r"\frac{a}{b}+\sum_i^n", r"\left x\right y")]
@@ -158,7 +153,6 @@ def test_each_token_is_found_where_tex_put_it(typeface):
     assert drawing.ink[y - 1 : y + 2, x].max() > 128
 
 
-@needs_tex
 def test_without_amsmath_large_symbols_keep_their_ten_point_size():
     formulas = [write(parse(latex)) for latex in (r"\sum", r"\Big(", "H")]
     twelve, ten = (typeset(formulas, typeface).placements[:, 5] for typeface in PAGE_TYPEFACES)
@@ -166,7 +160,6 @@ def test_without_amsmath_large_symbols_keep_their_ten_point_size():
     assert twelve[2] > 1.1 * ten[2]
 
 
-@needs_tex
 def test_image_match_ignores_spelling_and_spacing_but_not_symbols():
     base, respelt, spaced, other, unknown, unclosed, last = pictures(
         [r"a\le x^2", r"a \leq {x}^{2}", r"a\quad\le x^2", r"a\le x_2", r"\what", "{a", r"a\le x^2"]
@@ -179,7 +172,6 @@ def test_image_match_ignores_spelling_and_spacing_but_not_symbols():
     assert unclosed is None
 
 
-@needs_tex
 @pytest.mark.parametrize("latex", [r"\begin{array}{c} a", r"\end{array} \begin{array}", r"\frac"])
 def test_a_lone_formula_that_derails_tex_has_no_picture(latex):
     assert pictures([latex]) == [None]

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
 from PIL import Image
 
 SAMPLES = Path(__file__).parents[2] / "samples/pages"
@@ -17,7 +16,6 @@ def records_of(*command):
     return [json.loads(line) for line in output.splitlines()]
 
 
-@pytest.mark.slow
 def test_a_table_saved_from_the_sheet_fits_a_model(program, browser, tmp_path):
     scans = tmp_path / "scans"
     scans.mkdir()

@@ -109,8 +109,7 @@ def test_a_long_book_is_opened_a_bounded_number_of_times(program, tmp_path):
 
 def test_pdf_in_a_host_with_a_decimal_comma(book, tmp_path):
     command = ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"]
-    if not shutil.which("localedef") or subprocess.run(command).returncode != 0:
-        pytest.skip("the sources of locales are not installed")
+    subprocess.run(command, check=True)
     book.write_bytes(pdf([SQUARE], "/MediaBox[0 0 24.24 12.24]/UserUnit 1.001"))
     script = f"""
 import locale

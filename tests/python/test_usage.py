@@ -1,7 +1,6 @@
 """The manual page and the completion scripts, as man and the shells take them."""
 
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -13,13 +12,9 @@ def output_of(*command, **options):
     return done.stdout
 
 
-def needs(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
 def test_the_manual_has_every_option_that_help_lists(program):
     page = output_of(program, "manual")
-    text = output_of(needs("groff"), "-man", "-ww", "-Tascii", "-P-cbou", input=page)
+    text = output_of("groff", "-man", "-ww", "-Tascii", "-P-cbou", input=page)
     commands = re.findall(r"^  (\w+)  ", output_of(program, "--help"), re.MULTILINE)
     assert {"formula", "explain"} < set(commands)
     sections = dict(re.findall(r"^   (\w+)\n((?:(?:    .*)?\n)*)", text, re.MULTILINE))
@@ -60,7 +55,7 @@ def test_bash_completes(program, folder, line, expected):
 @pytest.mark.parametrize(("line", "expected"), COMPLETIONS)
 def test_fish_completes(program, folder, line, expected):
     script = f"{output_of(program, 'completion', 'fish')}\ncomplete -C '{line}'"
-    offered = output_of(needs("fish"), "--no-config", "-c", script, cwd=folder).splitlines()
+    offered = output_of("fish", "--no-config", "-c", script, cwd=folder).splitlines()
     # Fish also offers what matches loosely.
     names = [row.split("\t")[0] for row in offered]
     assert [name for name in names if name.startswith(line.split()[-1])] == expected
@@ -74,5 +69,5 @@ def test_zsh_completes(program, folder, line, expected):
         zpty -w shell 'fpath=($PWD $fpath); autoload compinit; compinit -uD'
         zpty -w shell 'recto() {{ echo $@ >typed; exit }}'
         zpty -w shell $'{line}\\t'; zpty -r shell >/dev/null"""
-    output_of(needs("zsh"), "-fc", script, cwd=folder, timeout=60)
+    output_of("zsh", "-fc", script, cwd=folder, timeout=60)
     assert (folder / "typed").read_text().split()[-1:] == (expected or line.split()[-1:])

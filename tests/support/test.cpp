@@ -5,7 +5,11 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <sstream>
 #include <system_error>
+
+#include "recto/io/bytes.h"
+#include "recto/io/file.h"
 
 namespace recto::test {
 
@@ -30,6 +34,21 @@ float max_difference(std::span<const float> a, std::span<const float> b) {
     largest = std::max(largest, difference);
   }
   return largest;
+}
+
+Array read_npy(const std::filesystem::path& path) {
+  const std::string bytes = read_file(path);
+  REQUIRE(bytes.starts_with("\x93NUMPY"));
+  const std::string header = bytes.substr(0, 10 + load<std::uint16_t>(bytes, 8));
+  Array array;
+  std::istringstream extents(header.substr(header.rfind('(') + 1));
+  for (int extent = 0; extents >> extent; extents.ignore()) array.shape.push_back(extent);
+  REQUIRE(bytes.size() == header.size() + 4 * element_count(array.shape));
+  const bool is_float = header.find("<f4") != std::string::npos;
+  for (std::size_t at = header.size(); at < bytes.size(); at += 4) {
+    array.values.push_back(is_float ? load<float>(bytes, at) : load<std::int32_t>(bytes, at));
+  }
+  return array;
 }
 
 TemporaryFolder::TemporaryFolder() {

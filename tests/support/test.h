@@ -15,6 +15,8 @@
 #include <span>
 #include <string>
 
+#include "recto/io/array.h"
+
 namespace recto::test {
 
 #if RECTO_CATCH2_MAJOR >= 3
@@ -38,6 +40,9 @@ std::optional<std::filesystem::path> shared_data(const std::filesystem::path& re
 
 // Infinite if the sizes differ or a value is NaN.
 float max_difference(std::span<const float> a, std::span<const float> b);
+
+// Reads a C-order NumPy file of float32 or int32; integers become floats.
+Array read_npy(const std::filesystem::path& path);
 
 // An empty folder that is removed, with all it holds, at the end of its scope.
 class TemporaryFolder {

@@ -5,6 +5,7 @@
 #include "recto/bench/cases.h"
 #include "recto/tensor/cpu.h"
 #include "recto/tensor/reference.h"
+#include "recto/tensor/winograd.h"
 #include "support/test.h"
 
 namespace recto::bench {
@@ -40,11 +41,17 @@ TEST_CASE("every kernel agrees with the reference, and gives the same bytes ever
   CHECK(check_all(edge_cases(), Precision::kInt8) == 0x3cadc4bef6b6f626U);
 }
 
+TEST_CASE("every kernel agrees with the reference on batches of mixed sizes") {
+  check_all(batch_cases(), GENERATE(Precision::kFp32, Precision::kInt8));
+}
+
 TEST_CASE("whole networks agree with the reference, and give the same bytes everywhere") {
-  const std::vector<Case> cases = {
-      {"compact_encoder", "23x50"}, {"compact_decoder", "13x4x3"}, {"convnext_atto", "45x70"}};
-  CHECK(check_all(cases, Precision::kFp32) == 0xd24bbdaa595de0ebU);
-  CHECK(check_all(cases, Precision::kInt8) == 0x38a08c8eef26d5c3U);
+  const auto shipped = test::source_path("models/weights/formula.recto");
+  const std::vector<Case> cases = {{"compact_encoder", "23x50+16x9", "", shipped},
+                                   {"compact_decoder", "13x4x3+5", "", shipped},
+                                   {"convnext_atto", "45x70+32x33"}};
+  CHECK(check_all(cases, Precision::kFp32) == 0x2187fb50f63821f2U);
+  CHECK(check_all(cases, Precision::kInt8) == 0x8fcc096b68c24dffU);
 }
 
 // The noise of quantising could hide a small fault, so this uses values that quantise exactly.
@@ -72,9 +79,9 @@ TEST_CASE("int8 is as exact as fp32 on whole numbers, even the largest") {
   const auto convolve = [&](const Backend& backend) {
     Context context(backend);
     const Temporary output = context.take(window.output_shape(image, shape.outputs));
-    backend.convolve(context, context.upload(image, pixels), *backend.pack(shape, weights, bias),
-                     {}, output);
-    return Outputs{context.download(output, {output.rows(), output.channels}).values};
+    backend.convolve(context, context.upload(image, pixels).images(),
+                     *backend.pack(shape, weights, bias), {}, batch_of_one(output));
+    return Outputs{context.download(output)};
   };
   for (const Isa isa : supported_isas()) {
     CHECK(relative_error(convolve(*make_cpu_backend(isa, Precision::kInt8)),
@@ -82,11 +89,16 @@ TEST_CASE("int8 is as exact as fp32 on whole numbers, even the largest") {
   }
 }
 
+bool has_integer_winograd(Isa isa) {
+  return isa == Isa::kAvx2 || isa == Isa::kAvx512;
+}
+
 // The first image is convolved directly, and later ones by Winograd's method, where it is faster.
 TEST_CASE("in int8, Winograd's method gives the bytes of the direct one") {
   // Parts of tiles and of vectors, several panels, and blocks for each thread or for all.
-  const Case which = GENERATE(Case{"conv_add", "23x31x96x35x3x1"}, Case{"conv", "15x20x128x81x3x1"},
-                              Case{"conv", "44x48x64x3x3x1"});
+  const Case which =
+      GENERATE(Case{"conv_add", "23x31x96x35x3x1"}, Case{"conv", "15x20x128x81x3x1"},
+               Case{"conv", "44x48x64x3x3x1"}, Case{"conv_add", "12x16x128x20x3x1+20x24+1x3"});
   for (const Isa isa : supported_isas()) {
     for (const int threads : {1, 2}) {
       if (isa == Isa::kScalar) continue;
@@ -97,7 +109,10 @@ TEST_CASE("in int8, Winograd's method gives the bytes of the direct one") {
       step();
       const std::uint64_t direct = checksum(trial.outputs());
       trial.rewind();
+      Profile profile;
+      trial.context().record_in(&profile);
       step();
+      CHECK(profile.contains(kWinogradOperation) == has_integer_winograd(isa));
       CHECK(checksum(trial.outputs()) == direct);
     }
   }
@@ -125,11 +140,16 @@ TEST_CASE("in int8, Winograd's method stays exact on the largest values and sums
     const auto filter = backend->pack(shape, weights, std::vector<float>(2));
     const auto convolve = [&] {
       const Temporary output = context.take({image.height, image.width, 2});
-      backend->convolve(context, context.upload(image, pixels), *filter, {}, output);
-      return context.download(output, {output.rows(), 2}).values;
+      backend->convolve(context, context.upload(image, pixels).images(), *filter, {},
+                        batch_of_one(output));
+      return context.download(output);
     };
     const std::vector<float> direct = convolve();
+    Profile profile;
+    context.record_in(&profile);
     CHECK(convolve() == direct);
+    CHECK(profile.contains(kWinogradOperation) ==
+          (has_integer_winograd(isa) && image.channels == 1536));
   }
 }
 
@@ -138,9 +158,9 @@ TEST_CASE("in int8, an input of zeros gives the bias") {
   Context context(*backend);
   const std::vector<float> bias = {1.5F, -2};
   const Temporary output = context.take({1, 1, 2});
-  backend->convolve(context, context.upload({1, 1, 16}, std::vector<float>(16)),
-                    *backend->pack({16, 2}, std::vector<float>(32), bias), {}, output);
-  CHECK(context.download(output, {2}).values == bias);
+  backend->linear(context, context.upload({1, 1, 16}, std::vector<float>(16)),
+                  *backend->pack({16, 2}, std::vector<float>(32), bias), {}, output);
+  CHECK(context.download(output) == bias);
 }
 
 TEST_CASE("the edge cases leave no operation out") {
@@ -158,7 +178,7 @@ TEST_CASE("the comparison notices a wrong value, a NaN and a stray write") {
 
   const auto backend = make_cpu_backend();
   Trial trial(*backend, 1);
-  trial.output({1, 1, 3}).data[3] = 0;
+  trial.output(Shape{1, 1, 3}).data[3] = 0;
   CHECK_THROWS_WITH(trial.outputs(), test::mentions("outside"));
 }
 

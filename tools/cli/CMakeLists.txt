@@ -1,17 +1,17 @@
 find_package(CLI11 2 REQUIRED)
 
 add_executable(recto
-  arguments.cpp engine.cpp eval.cpp fit.cpp formula.cpp heap.cpp import.cpp info.cpp layout.cpp main.cpp
-  progress.cpp records.cpp report.cpp selftest.cpp suggest.cpp trace.cpp
-  completion.cpp config.cpp explain.cpp manual.cpp)
-target_link_libraries(recto PRIVATE recto_api recto_bench recto_explain CLI11::CLI11)
+  arguments.cpp completion.cpp config.cpp explain.cpp fit.cpp formula.cpp heap.cpp
+  import.cpp info.cpp jobs.cpp layout.cpp main.cpp manual.cpp progress.cpp records.cpp report.cpp
+  selftest.cpp suggest.cpp tasks.cpp trace.cpp)
+target_link_libraries(recto PRIVATE recto_adapt recto_bench recto_explain CLI11::CLI11)
 if(NOT RECTO_MINIMAL)
   pkg_check_modules(recto_yaml REQUIRED IMPORTED_TARGET yaml-0.1)
   target_link_libraries(recto PRIVATE PkgConfig::recto_yaml)
 endif()
 set_target_properties(recto PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # These run once, and optimising their templates would take a good part of the build.
-set_source_files_properties(completion.cpp config.cpp eval.cpp info.cpp manual.cpp report.cpp
+set_source_files_properties(completion.cpp config.cpp info.cpp manual.cpp report.cpp
   selftest.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # Unoptimised, the table of options would add a tenth to the time to the first answer.
 set_source_files_properties(arguments.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<BOOL:${RECTO_SANITIZE}>,-O0,-O1>)

@@ -2,12 +2,13 @@
 
 #include "arguments.h"
 
+#include <cmath>
+
 #include <CLI/CLI.hpp>
 
-#include "commands.h"
-#include "engine.h"
+#include "jobs.h"
 #include "recto/bench/bench.h"
-#include "recto/explain/explain.h"
+#include "tasks.h"
 #include "usage.h"
 
 namespace recto::cli {
@@ -27,6 +28,7 @@ int run(BenchCommand& command) {
   command.options.profile = command.engine.profile;
   const auto gpu = command.engine.uses_gpu() ? open_gpu(command.engine) : nullptr;
   command.options.gpu = gpu.get();
+  command.options.model_file = shipped_model;
   return run_bench(command.options, std::cout) ? kAllRead : kSomeFailed;
 }
 
@@ -130,27 +132,10 @@ void add_engine(CLI::App& parser, EngineOptions& engine) {
   add_text(parser, "--model", engine.model, "FILE", "A .recto file in place of the shipped model");
   add_computing(parser, engine);
   add_count(parser, "--batch", engine.batch, 1'000'000,
-            "Pages that a thread takes at a time, or that a GPU runs together (1)")
+            "Pages that go through the network together on each thread (1)")
       ->group(kComputing);
   parser.add_flag("--profile", engine.profile, "Show on standard error where the time went")
       ->group(kComputing);
-}
-
-void add_raw(CLI::App& parser, bool& raw) {
-  parser.add_flag("--raw", raw, "Take the image as it is: no cropping, scaling or inverting");
-}
-
-void add_reading(CLI::App& parser, FormulaOptions& reading) {
-  const auto with_default = [](const std::string& help, int value) {
-    return help + " (" + std::to_string(value) + ")";
-  };
-  add_count(parser, "--beam", reading.beam, 100,
-            with_default("Beam width; 1 is greedy", reading.beam));
-  add_count(parser, "--max-tokens", reading.max_tokens, 10'000,
-            with_default("Most tokens in a formula", reading.max_tokens));
-  add_count(parser, "--readings", reading.readings, kMostReadings,
-            with_default("Most sizes to read a doubtful formula at", reading.readings));
-  add_raw(parser, reading.raw);
 }
 
 void add_input(CLI::App& parser, InputOptions& input) {
@@ -176,42 +161,72 @@ void add_output(CLI::App& parser, OutputOptions& output) {
   for (CLI::Option* option : {json, csv, file, resume}) option->group("Output");
 }
 
-void add_review(CLI::App& parser, float& below, const std::string& items) {
-  parser.add_option("--review-below", below, "Mark " + items + " of a lower confidence")
-      ->type_name("P")
-      ->check(CLI::Range(0.0, 1.0).description(""));
+struct AddOption {
+  CLI::App& parser;
+  const TaskOption& option;
+
+  CLI::Option* operator()(bool* flag) const {
+    return parser.add_flag(option.name, *flag, option.help);
+  }
+  CLI::Option* operator()(TaskOption::Count count) const {
+    return add_count(parser, option.name, *count.value, count.most,
+                     option.help + " (" + std::to_string(*count.value) + ")");
+  }
+  CLI::Option* operator()(float* chance) const {
+    const auto check = [](const std::string& text) {
+      float value = NAN;
+      CLI::detail::lexical_cast(text, value);
+      return value >= 0 && value <= 1 ? "" : "needs a number from 0 to 1, not " + text;
+    };
+    return parser.add_option(option.name, *chance, option.help)->type_name("P")->check(check);
+  }
+  CLI::Option* operator()(std::string* file) const {
+    return add_text(parser, option.name, *file, "FILE", option.help);
+  }
+};
+
+// Where several tasks have a flag, each gets its value.
+void add_task_options(CLI::App& parser, Task& task, TaskOption::Scope scope) {
+  for (const TaskOption& option : task.options()) {
+    if (option.scope > scope) continue;
+    if (CLI::Option* earlier = parser.get_option_no_throw(option.name)) {
+      earlier->each([flag = std::get<bool*>(option.value)](const std::string& text) {
+        CLI::detail::lexical_cast(text, *flag);
+      });
+      continue;
+    }
+    CLI::Option* added = std::visit(AddOption{parser, option}, option.value);
+    if (!option.needs.empty()) added->needs(option.needs);
+  }
 }
 
-void add_formula(Program& program) {
-  auto [parser, command] =
-      program.add<FormulaCommand>("formula", "Read images of formulas as LaTeX",
-                                  "Examples:\n"
-                                  "  recto formula screenshot.png\n"
-                                  "  recto formula crops/ --json -o crops.jsonl\n"
-                                  "  recto formula crops/ --sheet review.html");
-  add_reading(parser, command.reading);
-  parser.add_flag("--mathml", command.mathml, "MathML too; in plain output, in place of LaTeX");
-  add_review(parser, command.review_below, "formulas");
-  auto* sheet = add_text(parser, "--sheet", command.sheet, "FILE",
-                         "Write an HTML page on which to check and correct the formulas");
-  parser.add_flag("--force", command.force, "Replace the sheet if it exists")->needs(sheet);
-  add_input(parser, command.input);
-  add_output(parser, command.output);
-  add_engine(parser, command.engine);
+void add_task_choice(CLI::App& parser, std::string& chosen) {
+  std::vector<std::string> names;
+  for (const auto& task : tasks()) {
+    names.push_back(task->about.name);
+    add_task_options(parser, *task, TaskOption::kModel);
+  }
+  add_choice(parser, "TASK", chosen, names, "Which model")->required();
 }
 
-void add_layout(Program& program) {
-  auto [parser, command] =
-      program.add<LayoutCommand>("layout", "Sort pages by their layout",
-                                 "Examples:\n"
-                                 "  recto layout book.pdf\n"
-                                 "  recto layout scans/ --csv -o scans.csv --resume");
-  add_raw(parser, command.raw);
-  add_review(parser, command.review_below, "pages");
-  add_text(parser, "--summary", command.summary, "FILE", "Write a new CSV table of counts by book");
-  add_input(parser, command.input);
-  add_output(parser, command.output);
-  add_engine(parser, command.engine);
+struct TaskCommand : ReadCommand {
+  const Task* task = nullptr;
+};
+
+int run(const TaskCommand& command) {
+  return command.task->read(command);
+}
+
+void add_tasks(Program& program) {
+  for (const auto& task : tasks()) {
+    auto [parser, command] = program.add<TaskCommand>(task->about.name, task->about.summary,
+                                                      "Examples:\n" + task->about.examples);
+    command.task = task.get();
+    add_task_options(parser, *task, TaskOption::kOwnCommand);
+    add_input(parser, command.input);
+    add_output(parser, command.output);
+    add_engine(parser, command.engine);
+  }
 }
 
 void add_fit(Program& program) {
@@ -257,12 +272,11 @@ void add_eval(Program& program) {
   auto [parser, command] = program.add<EvalCommand>("eval", "Score a model on labelled files",
                                                     "Example:\n"
                                                     "  recto eval layout pages/labels.tsv --json");
-  add_choice(parser, "TASK", command.task, {"formula", "layout"}, "Which model")->required();
+  add_task_choice(parser, command.task);
   add_text(parser, "LABELS", command.table, "FILE",
            "A table: a file's name, relative to the table, and its label")
       ->required();
   parser.add_flag("--json", command.json, "One JSON object");
-  add_reading(parser, command.reading);
   add_engine(parser, command.engine);
 }
 
@@ -272,14 +286,11 @@ void add_explain(Program& program) {
                                   "The page is one file, and works offline.\n\n"
                                   "Example:\n"
                                   "  recto explain formula screenshot.png -o how.html");
-  add_choice(parser, "TASK", command.task, {"formula", "layout"}, "Which model")->required();
+  add_task_choice(parser, command.task);
   add_text(parser, "IMAGE", command.image, "FILE", "A file, or - for standard input")->required();
   add_text(parser, "-o,--output", command.output, "FILE", "The HTML file to write")->required();
   parser.add_flag("--force", command.force, "Replace FILE if it exists");
   add_count(parser, "--page", command.page, 1'000'000, "Which page of the file (1)");
-  add_count(parser, "--beam", command.reading.beam, explain::kWidestBeam,
-            "Beam width for a formula; 1 is greedy (" + std::to_string(command.reading.beam) + ")");
-  add_raw(parser, command.reading.raw);
   add_text(parser, "--model", command.engine.model, "FILE",
            "A .recto file in place of the shipped model");
   add_computing(parser, command.engine);
@@ -298,7 +309,7 @@ void add_trace(Program& program) {
       ->required();
   add_count(parser, "--steps", command.steps, 10'000,
             "Exactly N greedy steps, past the end token too");
-  add_raw(parser, command.raw);
+  parser.add_flag("--raw", command.raw, kRawHelp);
   add_computing(parser, command.engine);
 }
 
@@ -383,8 +394,8 @@ int run_command_line(int argc, char** argv) {
   app.set_version_flag("--version", "recto " RECTO_VERSION);
   app.require_subcommand(0, 1);
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  for (const auto add : {add_formula, add_layout, add_eval, add_fit, add_suggest, add_explain,
-                         add_trace, add_import, add_info, add_selftest, add_bench, add_usage}) {
+  for (const auto add : {add_tasks, add_eval, add_fit, add_suggest, add_explain, add_trace,
+                         add_import, add_info, add_selftest, add_bench, add_usage}) {
     add(program);
   }
   app.footer(

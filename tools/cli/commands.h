@@ -3,36 +3,16 @@
 #include <string>
 
 #include "options.h"
-#include "recto/io/record.h"
-#include "recto/models/formula/reader.h"
-#include "recto/models/layout/classifier.h"
 
 // Each command gives its exit status, or throws if it cannot run.
 namespace recto::cli {
 
-struct FormulaCommand {
+// The command that has a task's name. The task itself holds its own options.
+struct ReadCommand {
   EngineOptions engine;
   InputOptions input;
   OutputOptions output;
-  FormulaOptions reading;
-  bool mathml = false;
-  float review_below = 0;  // no formula is marked
-  std::string sheet;
-  bool force = false;
 };
-int run(const FormulaCommand& command);
-Record::Fields formula_fields(const FormulaResult& result);
-
-struct LayoutCommand {
-  EngineOptions engine;
-  InputOptions input;
-  OutputOptions output;
-  bool raw = false;
-  float review_below = 0;  // no page is marked
-  std::string summary;
-};
-int run(const LayoutCommand& command);
-Record::Fields layout_fields(const LayoutClassifier& classifier, const LayoutResult& result);
 
 struct FitCommand {
   EngineOptions engine;
@@ -63,7 +43,6 @@ struct EvalCommand {
   EngineOptions engine;
   std::string task;
   std::string table;
-  FormulaOptions reading;  // only `raw` applies to layouts
   bool json = false;
 };
 int run(const EvalCommand& command);
@@ -73,7 +52,6 @@ struct ExplainCommand {
   std::string task;
   std::string image;
   int page = 1;
-  FormulaOptions reading;  // only `raw` applies to layouts
   std::string output;
   bool force = false;
 };

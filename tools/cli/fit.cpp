@@ -1,7 +1,7 @@
-#include "recto/models/layout/fit.h"
+#include "recto/adapt/fit.h"
 
 #include "commands.h"
-#include "engine.h"
+#include "jobs.h"
 #include "recto/models/layout/classifier.h"
 #include "report.h"
 
@@ -14,16 +14,13 @@ FitLayers parse_layers(const std::string& name) {
 }
 
 // A page that cannot be read stops the fit: a model fitted on fewer labels would hide it.
-void add_pages(const Engine& engine, const std::string& table, LayoutFit& fit) {
+void add_pages(const Runner& runner, const std::string& table, LayoutFit& fit) {
   const std::vector<LabelRow>& rows = fit.plan().rows;
-  const auto read = [&](Context& context, const Page& page, const Image& image) -> Delivery {
-    fit.add_page(context, page.file_index, image);
-    return [] {};
+  const auto add = [&](const auto& page) {
+    if (!page.error.empty()) return complain_of_row(table, rows[page.input], page.error);
+    fit.add_page(page.input, page.result);
   };
-  const auto fail = [&](const Page& page, const std::string& cause) {
-    complain_of_row(table, rows[page.file_index], cause);
-  };
-  if (engine.for_each_page(pages_of(rows), {fit.decode_options(), read, fail}) > 0) {
+  if (run_job(runner, pages_of(rows), fit.job(), add) > 0) {
     throw std::runtime_error("no model was written: correct or remove those rows");
   }
 }
@@ -55,19 +52,18 @@ Report report_of(const FitPlan& plan, const FitResult& result) {
 
 int run(const FitCommand& command) {
   const OutputFile output(command.output, command.force);
-  const Engine engine(command.engine, "layout");
-  engine.load<LayoutClassifier>();  // only to name the file if it is not a sound model
-  const FitPlan plan = plan_fit(command.table, ModelClasses::read(Field(engine.file().header())),
+  const auto model = load<LayoutClassifier>(command.engine);
+  const FitPlan plan = plan_fit(command.table, ModelClasses::read(Field(model.file().header())),
                                 command.new_classes);
-  LayoutFit fit(engine.file(), plan, parse_layers(command.layers),
-                {engine.backend(), parse_isa(command.engine.isa), command.engine.threads});
-  add_pages(engine, command.table, fit);
+  LayoutFit fit(model.file(), plan, parse_layers(command.layers),
+                {model.backend(), parse_isa(command.engine.isa), command.engine.threads});
+  add_pages(model, command.table, fit);
   const FitResult result = fit.run([](const PagePreparation& preparation) {
     complain("training all layers on the \"" + preparation.method_name() +
              "\" preparation, which can take minutes");
   });
   const FitAttempt& best = result.attempts[result.best];
-  output.write(encode_fitted_model(engine.file(), plan, best));
+  output.write(encode_fitted_model(model.file(), plan, best));
   print_report(report_of(plan, result), command.json);
   if (best.changes_nothing()) {
     complain("every fit did worse on these pages than the model that it began with, so " +

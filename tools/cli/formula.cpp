@@ -1,149 +1,142 @@
-#include <algorithm>
-#include <cmath>
-#include <map>
-#include <mutex>
+#include "formula.h"
 
-#include "commands.h"
-#include "records.h"
-#include "recto/io/checksum.h"
 #include "recto/models/formula/mathml.h"
-#include "recto/models/formula/review_sheet.h"
+#include "recto/models/formula/metrics.h"
 #include "recto/models/formula/tidy.h"
+#include "recto/sheets/review_sheet.h"
+#include "report.h"
 
 namespace recto::cli {
 namespace {
 
-void check_options(const FormulaCommand& command) {
-  const OutputOptions& output = command.output;
-  if (std::isnan(command.review_below)) throw std::runtime_error("--review-below needs a number");
-  if (command.sheet.empty()) {
-    if (command.review_below == 0 || output.json || output.csv) return;
-    throw std::runtime_error("--review-below shows only with --json, --csv or --sheet");
-  }
-  if (output.resume) {
-    throw std::runtime_error("--sheet cannot go with --resume: it would miss the earlier formulas");
-  }
-  const auto file_of = [](const std::string& name) { return named_file(name).path; };
-  if (std::ranges::count(command.input.paths, "-", file_of) > 0) {
-    throw std::runtime_error("--sheet needs files that a table can name, not standard input");
-  }
-  const auto real = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
-  };
-  if (real(command.sheet) == real(output.file)) {
-    throw std::runtime_error(command.sheet + " is taken: give the sheet another name");
-  }
+Job<SheetFormula> with_pictures(const Job<FormulaResult>& job) {
+  return {job.decoding, [job](Context& context, std::span<const Image> images) {
+            std::vector<SheetFormula> formulas;
+            for (FormulaResult& result : job.compute(context, images)) {
+              formulas.push_back({{}, std::move(result), sheet_picture(images[formulas.size()])});
+            }
+            return formulas;
+          }};
 }
 
-Provenance settings_of(const FormulaCommand& command) {
-  const FormulaOptions& options = command.reading;
-  Provenance settings{{"raw", options.raw ? "true" : "false"},
-                      {"beam", std::to_string(options.beam)},
-                      {"max_tokens", std::to_string(options.max_tokens)},
-                      {"readings", std::to_string(options.readings)}};
-  if (command.mathml) settings.emplace_back("mathml", "true");
-  if (command.review_below > 0) {
-    settings.emplace_back("review_below", std::to_string(command.review_below));
-  }
-  return settings;
-}
-
-Record::Fields fields_for(const FormulaCommand& command, const FormulaResult& result) {
-  if (!command.output.json && !command.output.csv) {
-    // Anything after MathML would keep it from being pasted.
-    return {
-        {"answer", command.mathml ? mathml(result.latex) : with_tag(result.latex, result.number)}};
-  }
-  Record::Fields fields = formula_fields(result);
-  if (command.mathml) fields.emplace_back("mathml", mathml(result.latex));
-  if (command.review_below > 0) {
-    fields.emplace_back("review", result.confidence < command.review_below);
-  }
-  return fields;
-}
-
-// A sheet takes a second pass for its pictures, which finds each result again by its image.
-class Readings {
- public:
-  Readings(const FormulaReader& reader, const FormulaOptions& options)
-      : reader_(reader), options_(options) {}
-
-  FormulaResult of(Context& context, const Image& image) {
-    const std::string_view pixels(reinterpret_cast<const char*>(image.pixels.data()),
-                                  image.pixels.size());
-    const Key key{image.width, image.height, checksum_of(pixels)};
-    std::unique_lock lock(mutex_);
-    if (results_.contains(key)) return results_.at(key);
-    lock.unlock();
-    FormulaResult result = reader_.read(context, image, options_);
-    lock.lock();
-    return results_[key] = std::move(result);
-  }
-
- private:
-  using Key = std::tuple<int, int, std::uint64_t>;
-
-  const FormulaReader& reader_;
-  const FormulaOptions& options_;
-  std::mutex mutex_;
-  std::map<Key, FormulaResult> results_;
-};
-
-int write_records_and_sheet(const FormulaCommand& command, const Engine& engine, Readings& readings,
-                            RecordJob job, const OutputFile& sheet) {
-  std::vector<LabelRow> rows;
-  job.read = [&](Context& context, const Image& image) {
-    return fields_for(command, readings.of(context, image));
-  };
-  job.observe = [&](const Record& record) {
-    if (!record.error.empty()) return;
-    // The browser saves the table wherever it likes, so the sheet has absolute paths.
-    const std::filesystem::path file = std::filesystem::absolute(record.path);
-    rows.push_back(
-        {.name = row_name(file, record.page), .path = file, .label = {}, .page = record.page});
-  };
-  const int status = write_records(engine, command.input, command.output, job);
-
-  std::vector<SheetFormula> formulas(rows.size());
-  const auto show = [&](Context& context, const Page& page, const Image& image) -> Delivery {
-    formulas[page.file_index] = {rows[page.file_index].name, readings.of(context, image),
-                                 sheet_picture(image)};
-    return [] {};
-  };
-  const int failures = engine.for_each_page(pages_of(rows), {job.decoding, show, complain_of_page});
-  std::erase_if(formulas, [](const SheetFormula& formula) { return formula.name.empty(); });
-  if (formulas.empty()) {
-    complain("no sheet was written: there is no formula to put on it");
-  } else {
-    sheet.write(review_sheet(std::move(formulas), command.review_below));
-  }
-  return failures > 0 ? kSomeFailed : status;
+Report report_of(const FormulaScores& scores) {
+  return {{"formulas", scores.formulas},
+          {"same", scores.same},
+          {"bleu", scores.bleu},
+          {"edit_similarity", scores.edit_similarity},
+          {"exact_match", scores.exact_match}};
 }
 
 }  // namespace
 
-Record::Fields formula_fields(const FormulaResult& result) {
-  Record::Fields fields{
-      {"latex", result.latex}, {"tokens", result.tokens}, {"confidence", result.confidence}};
-  if (!result.number.empty()) fields.emplace_back("number", result.number);
+FormulaTask::FormulaTask()
+    : ReaderTask("Read images of formulas as LaTeX",
+                 "  recto formula screenshot.png\n"
+                 "  recto formula crops/ --json -o crops.jsonl\n"
+                 "  recto formula crops/ --sheet review.html",
+                 {"quadratic.png", "dark-mode.png"}) {}
+
+std::vector<TaskOption> FormulaTask::options() {
+  using Count = TaskOption::Count;
+  return {
+      {"--beam", Count{&options_.beam, 100}, "Beam width; 1 is greedy", TaskOption::kModel},
+      {"--max-tokens", Count{&options_.max_tokens, 10'000}, "Most tokens in a formula",
+       TaskOption::kModel},
+      {"--readings", Count{&options_.readings, kMostReadings},
+       "Most sizes to read a doubtful formula at", TaskOption::kModel},
+      ReaderTask::options().front(),
+      {"--mathml", &mathml_, "MathML too; in plain output, in place of LaTeX"},
+      {"--review-below", &review_below_, "Mark formulas of a lower confidence"},
+      {"--sheet", &sheet_, "Write an HTML page on which to check and correct the formulas"},
+      {"--force", &force_, "Replace the sheet if it exists", TaskOption::kOwnCommand, "--sheet"}};
+}
+
+Provenance FormulaTask::all_settings() const {
+  Provenance all = settings();
+  all.insert(all.end(), {{"beam", std::to_string(options_.beam)},
+                         {"max_tokens", std::to_string(options_.max_tokens)},
+                         {"readings", std::to_string(options_.readings)}});
+  if (mathml_) all.emplace_back("mathml", "true");
+  if (review_below_ > 0) all.emplace_back("review_below", std::to_string(review_below_));
+  return all;
+}
+
+Object FormulaTask::fields_for(const OutputOptions& output, const FormulaReader& reader,
+                               const Result& result) const {
+  if (!output.json && !output.csv) {
+    // Anything after MathML would keep it from being pasted.
+    return {{"answer", mathml_ ? mathml(result.latex) : with_tag(result.latex, result.number)}};
+  }
+  Object fields = reader.describe(result);
+  if (mathml_) fields.push_back({"mathml", mathml(result.latex)});
+  if (review_below_ > 0) fields.push_back({"review", result.confidence < review_below_});
   return fields;
 }
 
-int run(const FormulaCommand& command) {
-  check_options(command);
+int FormulaTask::read(const ReadCommand& command) const {
   std::optional<OutputFile> sheet;
-  if (!command.sheet.empty()) sheet.emplace(command.sheet, command.force);
-  const Engine engine(command.engine, "formula");
-  const auto reader = engine.load<FormulaReader>();
-  const RecordJob job{.settings = settings_of(command),
-                      .example = fields_for(command, {.latex = "", .tokens = {}, .number = "1"}),
-                      .decoding = FormulaReader::decode_options(command.reading.raw),
-                      .read = [&](Context& context, const Image& image) {
-                        return fields_for(command, reader.read(context, image, command.reading));
-                      }};
-  if (!sheet) return write_records(engine, command.input, command.output, job);
-  Readings readings(reader, command.reading);
-  return write_records_and_sheet(command, engine, readings, job, *sheet);
+  if (!sheet_.empty()) {
+    check_second_output(command, "sheet", sheet_);
+    check_sheet_inputs(command.input);
+    sheet.emplace(sheet_, force_);
+  } else if (review_below_ > 0 && !command.output.json && !command.output.csv) {
+    throw std::runtime_error("--review-below shows only with --json, --csv or --sheet");
+  }
+  const auto model = load<FormulaReader>(command.engine);
+  const auto fields_of = [&](const Result& result) {
+    return fields_for(command.output, model.reader(), result);
+  };
+  RecordWriter records(model, command, all_settings(),
+                       fields_of({.latex = "", .tokens = {}, .number = "1"}));
+  if (!sheet) return records.write(model.job(options_), fields_of);
+
+  std::vector<SheetFormula> formulas;
+  const int status = records.write(
+      with_pictures(model.job(options_)),
+      [&](const SheetFormula& formula) { return fields_of(formula.result); },
+      [&](const Outcome<SheetFormula>& outcome) {
+        if (!outcome.error.empty()) return;
+        formulas.emplace_back(outcome.result).name = sheet_row(outcome.path, outcome.page).name;
+      });
+  if (formulas.empty()) {
+    complain("no sheet was written: there is no formula to put on it");
+  } else {
+    sheet->write(review_sheet(std::move(formulas), review_below_));
+  }
+  return status;
+}
+
+int FormulaTask::evaluate(const EvalCommand& command) const {
+  const auto model = load<FormulaReader>(command.engine);
+  const std::vector<LabelRow> rows = read_label_table(command.table, LabelKind::kFormula);
+  const auto read = read_rows(model, command.table, rows, model.job(options_));
+
+  std::vector<std::string> labels(rows.size());
+  std::vector<FormulaResult> results(rows.size());
+  int unread = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    labels[i] = rows[i].label;
+    results[i] = read[i].value_or(FormulaResult{});
+    unread += read[i] ? 0 : 1;
+  }
+  const std::vector<FormulaOutcome> outcomes = pair_with_labels(labels, results);
+  Report report = report_of(score_formulas(outcomes));
+  report["unread"] = unread;
+  for (const LengthScores& range : score_by_length(outcomes)) {
+    Report entry{{"shortest", range.shortest}, {"longest", range.longest}};
+    entry.update(report_of(range.scores));
+    report["by_length"].push_back(entry);
+  }
+  print_report(report, command.json);
+  return unread > 0 ? kSomeFailed : kAllRead;
+}
+
+std::string FormulaTask::explain(const EngineOptions& engine, const std::string& input) const {
+  if (options_.beam > explain::kWidestBeam) {
+    throw std::runtime_error("a page shows a --beam of at most " +
+                             std::to_string(explain::kWidestBeam));
+  }
+  return explain_with(engine, input, explain::formula_page);
 }
 
 }  // namespace recto::cli

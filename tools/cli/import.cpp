@@ -4,7 +4,7 @@
 
 #include "commands.h"
 #include "config.h"
-#include "engine.h"
+#include "jobs.h"
 #include "recto/models/layout/import.h"
 
 namespace recto::cli {

@@ -1,7 +1,7 @@
-#include "commands.h"
-#include "engine.h"
+#include "jobs.h"
 #include "recto/tensor/cpu.h"
 #include "report.h"
+#include "tasks.h"
 
 namespace recto::cli {
 namespace {
@@ -34,7 +34,8 @@ Report describe_build() {
                 {"isa", isa_name(best_isa())}};
   for (const Isa isa : supported_isas()) report["isas"].push_back(isa_name(isa));
   report["threads"] = default_thread_count();
-  for (const char* task : {"formula", "layout"}) {
+  for (const auto& each : tasks()) {
+    const std::string& task = each->about.name;
     const std::filesystem::path path = shipped_model(task);
     report["models"][task] = std::filesystem::exists(path) ? Report(path.string()) : Report();
   }

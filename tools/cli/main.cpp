@@ -5,8 +5,8 @@
 #include <iostream>
 
 #include "arguments.h"
-#include "engine.h"
 #include "heap.h"
+#include "jobs.h"
 
 namespace {
 

@@ -10,6 +10,9 @@ namespace recto::cli {
 
 enum ExitStatus { kAllRead = 0, kSomeFailed = 1, kCouldNotRun = 2 };
 
+inline constexpr const char* kRawHelp =
+    "Take the image as it is: no cropping, scaling or inverting";
+
 struct EngineOptions : ComputeOptions {
   std::string model;  // empty for the shipped one
 };

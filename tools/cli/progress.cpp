@@ -12,7 +12,9 @@ namespace recto::cli {
 using namespace std::chrono_literals;
 
 Progress::Progress(std::function<std::size_t()> count)
-    : count_(std::move(count)), on_terminal_(::isatty(STDERR_FILENO) != 0) {}
+    : count_(std::move(count)),
+      on_terminal_(::isatty(STDERR_FILENO) != 0),
+      shares_terminal_(::isatty(STDOUT_FILENO) != 0) {}
 
 void Progress::show(double files_done) {
   constexpr std::size_t kWidth = 24;

@@ -18,6 +18,8 @@ class Progress {
 
   // A book that is partly read counts as that part of a file.
   void show(double files_done);
+  // With standard output.
+  bool shares_terminal() const { return shares_terminal_; }
   // Clears the line for other output.
   void hide();
 
@@ -26,6 +28,7 @@ class Progress {
 
   std::function<std::size_t()> count_;
   bool on_terminal_;
+  bool shares_terminal_;
   bool visible_ = false;
   std::size_t total_ = 0;
   // The pace is taken from the first call on, as a resumed run starts in the middle.

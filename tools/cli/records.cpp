@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 namespace recto::cli {
@@ -16,15 +17,15 @@ RecordStyle style_for(const InputOptions& input, const OutputOptions& output) {
   return one_file ? RecordStyle::kAnswer : RecordStyle::kPlain;
 }
 
-Provenance provenance_of(const Engine& engine, const InputOptions& input, RecordStyle style,
+Provenance provenance_of(const Runner& runner, const InputOptions& input, RecordStyle style,
                          const Provenance& settings) {
   constexpr std::array kStyleNames{"answer", "plain", "json", "csv"};
   Provenance provenance{{"version", RECTO_VERSION},
                         {"build", kMinimalBuild ? "minimal" : "full"},
-                        {"command", engine.file().task()},
-                        {"model_checksum", engine.file().checksum()},
-                        {"precision", std::string(precision_name(engine.precision()))},
-                        {"device", engine.device()},
+                        {"command", runner.file().task()},
+                        {"model_checksum", runner.file().checksum()},
+                        {"precision", std::string(precision_name(runner.precision()))},
+                        {"device", runner.options().device},
                         {"format", kStyleNames.at(static_cast<std::size_t>(style))},
                         {"shard", input.shard}};
   // Such a record does not say which file it is about.
@@ -51,49 +52,69 @@ InputFiles input_files(const InputOptions& input) {
   return InputFiles(input.paths, std::move(listed), shard);
 }
 
-int write_records(const Engine& engine, const InputOptions& input, const OutputOptions& output,
-                  const RecordJob& job) {
-  const PageSource all = pages_of(input_files(input));
-  const RecordStyle style = style_for(input, output);
-  const RecordFormat format(style, job.example);
-  ResultFile results(output.file, format, provenance_of(engine, input, style, job.settings),
-                     output.resume);
+RecordWriter::RecordWriter(const Runner& runner, const ReadCommand& command,
+                           const Provenance& settings, const Object& example)
+    : runner_(runner),
+      output_(command.output),
+      pages_(pages_of(input_files(command.input))),
+      format_(style_for(command.input, output_), example),
+      results_(output_.file, format_,
+               provenance_of(runner, command.input, format_.style(), settings), output_.resume) {}
 
-  const auto next_undone = [&] {
-    std::optional<Page> page = all.next();
-    while (page && results.already_has(page->path, page->number, page->file_index)) {
-      page = all.next();
+PageSource RecordWriter::unread_pages() {
+  const auto next = [this] {
+    std::optional<Page> page = pages_.next();
+    while (page && results_.already_has(page->path, page->number, page->file_index)) {
+      page = pages_.next();
     }
     return page;
   };
-  const auto write = [&](const Record& record) {
-    results.write(record);
-    if (job.observe) job.observe(record);
-  };
-  const auto read = [&](Context& context, const Page& page, const Image& image) -> Delivery {
-    return [&, record = Record{page.path, page.number, job.read(context, image), {}}] {
-      write(record);
-    };
-  };
-  const bool user_sees_records = output.file.empty() && ::isatty(STDOUT_FILENO) != 0;
-  const auto fail = [&](const Page& page, const std::string& cause) {
-    const Record record{page.path, page.number, {}, cause};
-    write(record);
-    if (user_sees_records && !format.text(record).empty()) return;
-    complain_of_page(page, cause);
-  };
+  return {next, pages_.count_files};
+}
 
-  engine.for_each_page({next_undone, all.count_files}, {job.decoding, read, fail});
-  results.finish();
-  if (results.mended_line() > 0) {
-    complain("line " + std::to_string(results.mended_line()) + " of " + output.file +
+bool RecordWriter::add(const Record& record) {
+  results_.write(record);
+  if (record.error.empty()) return true;
+  return output_.file.empty() && ::isatty(STDOUT_FILENO) != 0 && !format_.text(record).empty();
+}
+
+int RecordWriter::finish() {
+  results_.finish();
+  if (results_.mended_line() > 0) {
+    complain("line " + std::to_string(results_.mended_line()) + " of " + output_.file +
              " was half written, and has been written again");
   }
-  if (results.earlier_errors() > 0) {
+  if (results_.earlier_errors() > 0) {
     complain("error records of the earlier run, which were not tried again: " +
-             std::to_string(results.earlier_errors()));
+             std::to_string(results_.earlier_errors()));
   }
-  return results.new_errors() + results.earlier_errors() > 0 ? kSomeFailed : kAllRead;
+  return results_.new_errors() + results_.earlier_errors() > 0 ? kSomeFailed : kAllRead;
+}
+
+void check_second_output(const ReadCommand& command, const std::string& option,
+                         const std::string& file) {
+  if (command.output.resume) {
+    throw std::runtime_error("--" + option +
+                             " cannot go with --resume: it would miss the earlier pages");
+  }
+  const auto real = [](const std::string& path) {
+    return std::filesystem::weakly_canonical(std::filesystem::current_path() / path);
+  };
+  if (real(file) == real(command.output.file)) {
+    throw std::runtime_error(file + " is taken: give the " + option + " another name");
+  }
+}
+
+void check_sheet_inputs(const InputOptions& input) {
+  const auto file_of = [](const std::string& name) { return named_file(name).path; };
+  if (std::ranges::count(input.paths, "-", file_of) > 0) {
+    throw std::runtime_error("--sheet needs files that a table can name, not standard input");
+  }
+}
+
+LabelRow sheet_row(const std::string& path, int page) {
+  const std::filesystem::path file = std::filesystem::absolute(path);
+  return {.name = row_name(file, page), .path = file, .label = {}, .page = page};
 }
 
 }  // namespace recto::cli

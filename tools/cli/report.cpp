@@ -4,7 +4,7 @@
 #include <iostream>
 #include <sstream>
 
-#include "recto/io/record.h"
+#include "recto/api/record.h"
 
 namespace recto::cli {
 namespace {

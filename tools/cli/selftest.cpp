@@ -4,9 +4,10 @@
 #include <iostream>
 #include <map>
 
-#include "commands.h"
-#include "engine.h"
+#include "jobs.h"
+#include "recto/api/record.h"
 #include "recto/io/checksum.h"
+#include "tasks.h"
 
 namespace recto::cli {
 namespace {
@@ -18,41 +19,15 @@ struct Check {
 };
 
 std::filesystem::path selftest_file(const std::string& name) {
-  return shipped_model("layout").parent_path() / "selftest" / name;
+  return shipped_model(tasks().front()->about.name).parent_path() / "selftest" / name;
 }
 
 // What `--json` would print. Its numbers have as many digits as tell one float from the next.
-std::string record_of(const Engine& engine, const std::string& name, const DecodeOptions& decoding,
-                      const std::function<Record::Fields(Context&, const Image&)>& read) {
-  Record record{name, 0, {}, {}};
-  engine.run(pages_of(InputFiles({selftest_file(name).string()})),
-             {decoding,
-              [&](Context& context, const Page&, const Image& image) -> Delivery {
-                return [&, fields = read(context, image)] { record.fields = fields; };
-              },
-              [&](const Page&, const std::string& cause) { record.error = cause; }});
-  if (!record.error.empty()) throw std::runtime_error(record.error);
+std::string record_of(const Task& task, const EngineOptions& options, const std::string& name) {
+  const Record record{name, 0, task.describe(options, selftest_file(name)), {}};
   std::string text = RecordFormat(RecordStyle::kJson, record.fields).text(record);
   text.pop_back();
   return text;
-}
-
-std::string formula_record(const EngineOptions& options, const std::string& name) {
-  const Engine engine(options, "formula");
-  const auto reader = engine.load<FormulaReader>();
-  return record_of(engine, name, FormulaReader::decode_options(),
-                   [&](Context& context, const Image& image) {
-                     return formula_fields(reader.read(context, image));
-                   });
-}
-
-std::string layout_record(const EngineOptions& options, const std::string& name) {
-  const Engine engine(options, "layout");
-  const auto classifier = engine.load<LayoutClassifier>();
-  return record_of(engine, name, classifier.decode_options(false),
-                   [&](Context& context, const Image& image) {
-                     return layout_fields(classifier, classifier.classify(context, image, false));
-                   });
 }
 
 // Whole, and then grey and halved, which most decoders do by another route.
@@ -70,7 +45,8 @@ std::string pixel_checksums(const std::string& name) {
 
 std::vector<Check> all_checks(const EngineOptions& chosen) {
   std::vector<Check> checks;
-  for (const std::string task : {"formula", "layout"}) {
+  for (const auto& each : tasks()) {
+    const std::string& task = each->about.name;
     checks.push_back(
         {task + " model", [task] { return ModelFile::open(shipped_model(task)).checksum(); }});
   }
@@ -83,13 +59,12 @@ std::vector<Check> all_checks(const EngineOptions& chosen) {
     const bool applies = chosen.precision.empty() || chosen.precision == precision;
     EngineOptions options = chosen;
     options.precision = precision;
-    const auto add = [&](const char* task, auto record, const std::string& name) {
-      checks.push_back({std::string(task).append(" ").append(precision).append(" ").append(name),
-                        [=] { return record(options, name); }, applies});
-    };
-    add("formula", formula_record, "quadratic.png");
-    add("formula", formula_record, "dark-mode.png");
-    add("layout", layout_record, "page.png");
+    for (const auto& task : tasks()) {
+      for (const std::string& name : task->about.selftest_images) {
+        checks.push_back({std::string(task->about.name).append(" " + precision + " ").append(name),
+                          [=, &task] { return record_of(*task, options, name); }, applies});
+      }
+    }
   }
   return checks;
 }

@@ -1,4 +1,4 @@
-#include "recto/models/layout/suggest.h"
+#include "recto/adapt/suggest.h"
 
 #include <algorithm>
 #include <iostream>
@@ -6,16 +6,13 @@
 
 #include "commands.h"
 #include "records.h"
-#include "recto/models/layout/labelling_sheet.h"
+#include "recto/adapt/labelling_sheet.h"
+#include "recto/models/layout/classifier.h"
 
 namespace recto::cli {
 namespace {
 
-struct Suggestion {
-  std::string path;
-  int page = 0;
-  LayoutResult result;
-};
+using Suggestion = Outcome<LayoutResult>;
 
 std::set<PageKey> labelled_pages(const std::string& table,
                                  const std::vector<std::string>& classes) {
@@ -29,58 +26,53 @@ std::set<PageKey> labelled_pages(const std::string& table,
 }
 
 // Gives the number of pages that failed.
-int pick(const SuggestCommand& command, const Engine& engine, const LayoutClassifier& classifier,
+int pick(const SuggestCommand& command, const Model<LayoutClassifier>& model,
          Shortlist<Suggestion>& picked) {
   const Strategy strategy = parse_strategy(command.strategy);
-  const auto priority = [&](const Page& page, const std::vector<float>& probabilities) {
-    return labelling_priority(strategy, probabilities, row_name(page.path, page.number),
-                              command.seed);
+  const auto priority = [&](const std::string& path, int page, const std::vector<float>& chances) {
+    return labelling_priority(strategy, chances, row_name(path, page), command.seed);
   };
-  const std::set<PageKey> labelled = labelled_pages(command.labelled, classifier.labels());
+  const std::set<PageKey> labelled = labelled_pages(command.labelled, model.reader().labels());
   const PageSource all = pages_of(input_files(command.input));
   // A lot is known before the page is read, so most pages need not be.
   Shortlist<bool> lots(command.count);
   const auto is_candidate = [&](const Page& page) {
     if (!page.error.empty()) return true;
     if (!labelled.empty() && labelled.contains(page_key(page.path, page.number))) return false;
-    return strategy != Strategy::kRandom || lots.offer(priority(page, {}), true);
+    return strategy != Strategy::kRandom || lots.offer(priority(page.path, page.number, {}), true);
   };
   const auto next = [&] {
     std::optional<Page> page = all.next();
     while (page && !is_candidate(*page)) page = all.next();
     return page;
   };
-  const auto read = [&](Context& context, const Page& page, const Image& image) -> Delivery {
-    Suggestion suggestion{page.path, page.number, classifier.classify(context, image)};
-    const double urgency = priority(page, suggestion.result.probabilities);
-    return [&picked, urgency, suggestion] { picked.offer(urgency, suggestion); };
-  };
-  return engine.for_each_page({next, all.count_files},
-                              {classifier.decode_options(), read, complain_of_page});
+  return run_job(model, {next, all.count_files}, model.job(), [&](const Suggestion& page) {
+    if (!page.error.empty()) return complain_of_page(page);
+    picked.offer(priority(page.path, page.page, page.result.probabilities), page);
+  });
 }
 
-// The browser saves the table wherever it likes, so the sheet names its pages by absolute paths.
-int write_sheet(const OutputFile& sheet, const Engine& engine, const LayoutClassifier& classifier,
+int write_sheet(const OutputFile& sheet, const Model<LayoutClassifier>& model,
                 const std::vector<Suggestion>& picked) {
   std::vector<LabelRow> rows(picked.size());
-  std::ranges::transform(picked, rows.begin(), [](const Suggestion& each) {
-    const std::filesystem::path file = std::filesystem::absolute(each.path);
-    return LabelRow{
-        .name = row_name(file, each.page), .path = file, .label = {}, .page = each.page};
-  });
+  std::ranges::transform(picked, rows.begin(),
+                         [](const Suggestion& each) { return sheet_row(each.path, each.page); });
+  const Job<std::string> pictures{{.max_pixels = 4 * kSheetPictureSide * kSheetPictureSide},
+                                  [](Context& /*context*/, std::span<const Image> images) {
+                                    std::vector<std::string> files(images.size());
+                                    std::ranges::transform(images, files.begin(), sheet_picture);
+                                    return files;
+                                  }};
   std::vector<SheetPage> pages(rows.size());
-  const auto read = [&](Context&, const Page& page, const Image& image) -> Delivery {
-    const LayoutResult& result = picked[page.file_index].result;
-    const SheetPage shown{rows[page.file_index].name, result.label, result.confidence,
-                          sheet_picture(image)};
-    return [&pages, shown, row = page.file_index] { pages[row] = shown; };
-  };
-  const DecodeOptions decoding{.max_pixels = 4 * kSheetPictureSide * kSheetPictureSide};
-  const int failures = engine.for_each_page(pages_of(rows), {decoding, read, complain_of_page});
+  const int failures = run_job(model, pages_of(rows), pictures, [&](const auto& page) {
+    if (!page.error.empty()) return complain_of_page(page);
+    const LayoutResult& result = picked[page.input].result;
+    pages[page.input] = {rows[page.input].name, result.label, result.confidence, page.result};
+  });
   std::erase_if(pages, [](const SheetPage& page) { return page.name.empty(); });
   if (pages.empty())
     throw std::runtime_error("no sheet was written: there is no page to put on it");
-  sheet.write(labelling_sheet(pages, classifier.labels()));
+  sheet.write(labelling_sheet(pages, model.reader().labels()));
   return failures;
 }
 
@@ -90,15 +82,11 @@ int run(const SuggestCommand& command) {
   std::optional<OutputFile> sheet;
   if (!command.sheet.empty()) {
     sheet.emplace(command.sheet, command.force);
-    const auto file_of = [](const std::string& name) { return named_file(name).path; };
-    if (std::ranges::count(command.input.paths, "-", file_of) > 0) {
-      throw std::runtime_error("--sheet needs files that a table can name, not standard input");
-    }
+    check_sheet_inputs(command.input);
   }
-  const Engine engine(command.engine, "layout");
-  const auto classifier = engine.load<LayoutClassifier>();
+  const auto model = load<LayoutClassifier>(command.engine);
   Shortlist<Suggestion> shortlist(command.count);
-  int failures = pick(command, engine, classifier, shortlist);
+  int failures = pick(command, model, shortlist);
   const std::vector<Suggestion> picked = shortlist.best_first();
   if (picked.empty()) {
     complain("there is no page left to label");
@@ -108,12 +96,12 @@ int run(const SuggestCommand& command) {
   const RecordStyle style = command.json  ? RecordStyle::kJson
                             : command.csv ? RecordStyle::kCsv
                                           : RecordStyle::kPlain;
-  const RecordFormat format(style, layout_fields(classifier, picked.front().result));
+  const RecordFormat format(style, model.reader().describe({}));
   std::cout << format.heading();
-  for (const auto& [path, page, result] : picked) {
-    std::cout << format.text({path, page, layout_fields(classifier, result), {}});
+  for (const Suggestion& page : picked) {
+    std::cout << format.text({page.path, page.page, model.reader().describe(page.result), {}});
   }
-  if (sheet) failures += write_sheet(*sheet, engine, classifier, picked);
+  if (sheet) failures += write_sheet(*sheet, model, picked);
   return failures > 0 ? kSomeFailed : kAllRead;
 }
 

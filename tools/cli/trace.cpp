@@ -1,26 +1,14 @@
-#include "commands.h"
-#include "recto/api/recto.h"
+#include "recto/io/file.h"
 #include "recto/io/npy.h"
+#include "tasks.h"
 
 namespace recto::cli {
-namespace {
 
-Trace trace_of(const TraceCommand& command) {
-  const std::string& model = command.engine.model;
+int run(const TraceCommand& command) {
   if (std::filesystem::is_directory(command.image)) {
     throw std::runtime_error(command.image + " is a folder: name one image");
   }
-  if (ModelFile::open(model).task() == "formula") {
-    return FormulaModel(model, command.engine).trace(command.image, command.raw, command.steps);
-  }
-  if (command.steps > 0) throw std::runtime_error("--steps is for formula models");
-  return LayoutModel(model, command.engine).trace(command.image, command.raw);
-}
-
-}  // namespace
-
-int run(const TraceCommand& command) {
-  const Trace trace = trace_of(command);
+  const Trace trace = find_task(ModelFile::open(command.engine.model).task()).trace(command);
   const std::filesystem::path folder = command.folder;
   std::error_code error;
   std::filesystem::create_directories(folder, error);

@@ -1,8 +1,8 @@
 # A page carries its own scripts, and the source files that it links to.
 set(embedded
-  models/formula/backbone.cpp models/formula/beam_search.cpp models/formula/decoder.cpp
+  models/formula/backbone.cpp nn/beam_search.cpp models/formula/decoder.cpp
   models/formula/encoder.cpp models/formula/grammar.cpp models/formula/prepare.cpp
-  models/formula/tidy.cpp models/layout/classes.cpp models/layout/convnext.cpp
+  models/formula/tidy.cpp models/layout/classes.cpp models/layout/convnext.cpp nn/convnext.cpp
   models/layout/otsu.cpp models/layout/prepare.cpp tensor/reference.cpp
   tools/explain/evidence.cpp tools/train/recto_train/layout/augment.py)
 foreach(name page.html page.css page.js formula.html formula.js player.js layout.html layout.js)
@@ -16,6 +16,6 @@ add_custom_command(OUTPUT embedded.cpp VERBATIM
 
 recto_room(explain SOURCES
   decoding.cpp evidence.cpp formula.cpp layout.cpp page.cpp pictures.cpp ranking.cpp
-  "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" USES models)
+  "${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp" USES sheets)
 # These are mostly JSON templates, which take far longer to optimise than to run.
 set_source_files_properties(formula.cpp layout.cpp page.cpp PROPERTIES COMPILE_OPTIONS -O0)

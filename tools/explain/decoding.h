@@ -1,12 +1,11 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
+#include <array>
+#include <string_view>
 #include <utility>
 #include <vector>
 
-#include "recto/explain/pass.h"
+#include "recto/nn/context.h"
 
 namespace recto::explain {
 
@@ -31,10 +30,10 @@ struct DecodingStep {
   std::vector<std::pair<int, float>> attention;  // patches and weights, strongest first
 };
 
-// A step for each of `tokens`, for those of any equation numbers among them, and for the end.
-// Empty if this pass did not write them.
-std::optional<std::vector<DecodingStep>> steps_towards(std::span<const std::string> tokens,
-                                                       const Pass& pass,
-                                                       std::span<const std::string> vocabulary);
+// The steps of a pass that wrote a result. It must have been watched for these names.
+inline constexpr auto kDecodingNames =
+    std::to_array<std::string_view>({"parents", "tokens", "totals", "attention rows", "attention",
+                                     "logits", "allowed", "result", "result rows"});
+std::vector<DecodingStep> decoding_steps(const Activations& pass);
 
 }  // namespace recto::explain

@@ -22,6 +22,6 @@ std::string formula_page(const Subject& subject, const FormulaReader& reader, Co
                          const FormulaOptions& options);
 
 std::string layout_page(const Subject& subject, const LayoutClassifier& classifier,
-                        Context& context, bool raw);
+                        Context& context, const LayoutOptions& options);
 
 }  // namespace recto::explain

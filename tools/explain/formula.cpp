@@ -8,6 +8,7 @@
 #include "recto/io/encode.h"
 #include "recto/models/formula/mathml.h"
 #include "recto/models/formula/tidy.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto::explain {
 namespace {
@@ -39,7 +40,7 @@ Json queries_and_keys(const Array& qkv) {
 }
 
 // The last layers, as many as fit.
-Json self_attention_json(const Pass& pass) {
+Json self_attention_json(const Activations& pass) {
   Json shown = Json::array();
   if (!pass.contains("qkv")) return shown;
   const std::vector<Array>& layers = pass.at("qkv");
@@ -65,24 +66,36 @@ Json step_json(const DecodingStep& step) {
   return shown;
 }
 
-Json pass_json(const Pass& pass, const std::vector<DecodingStep>& steps) {
+Json pass_json(const Activations& pass, const std::vector<std::string>& vocabulary) {
   const Array& input = pass.at("input").front();
   const Array& positions = pass.at("positions").front();
   Json data{{"input", picture_json(channel_picture(input, 0, kInputPixels, {{-1, 1}}))},
             {"maps", maps_json(pass.at("map"))},
             {"positions", channels_json(positions, position_channels(positions.shape[2]))},
             {"layers", self_attention_json(pass)}};
-  for (const DecodingStep& step : steps) data["steps"].push_back(step_json(step));
+  std::vector<std::string> written;
+  for (const DecodingStep& step : decoding_steps(pass)) {
+    data["steps"].push_back(step_json(step));
+    if (step.written != kEndToken) written.push_back(vocabulary[step.written]);
+  }
+  data["growing"] = mathml_by_token(written);
   return data;
 }
 
-// The result, and the stages of the first pass that wrote it, if there is one.
-Json run_json(const Subject& subject, const FormulaReader& reader, Context& context,
-              const FormulaOptions& options) {
+}  // namespace
+
+std::string formula_page(const Subject& subject, const FormulaReader& reader, Context& context,
+                         const FormulaOptions& options) {
+  std::vector<std::string_view> names{"input", "map", "positions", "qkv"};
+  names.insert(names.end(), kDecodingNames.begin(), kDecodingNames.end());
   FormulaResult result;
-  const std::vector<Pass> passes =
-      watch_passes(context, [&] { result = reader.read(context, subject.image, options); });
-  if (passes.empty()) throw std::runtime_error("the image has no ink: there is nothing to explain");
+  const std::vector<Activations> passes =
+      context.watch(names, [&] { result = read_one(reader, context, subject.image, options); });
+  const auto wrote_result = [](const Activations& pass) { return pass.contains("result"); };
+  const auto shown = std::ranges::find_if(passes, wrote_result);
+  if (shown == passes.end()) {
+    throw std::runtime_error("the image has no ink: there is nothing to explain");
+  }
 
   const std::vector<std::string> vocabulary = subject.file.header().at("vocabulary");
   Json data{{"latex", with_tag(result.latex, result.number)},
@@ -91,35 +104,9 @@ Json run_json(const Subject& subject, const FormulaReader& reader, Context& cont
             {"confidence", rounded(result.confidence)},
             {"vocabulary", vocabulary},
             {"raw", options.raw},
-            {"passes", passes.size()}};
-  for (const Pass& pass : passes) {
-    if (const auto steps = steps_towards(result.tokens, pass, vocabulary)) {
-      data.update(pass_json(pass, *steps));
-      std::vector<std::string> written;
-      for (const DecodingStep& step : *steps) written.push_back(vocabulary[step.written]);
-      written.pop_back();  // the end
-      data["growing"] = mathml_by_token(written);
-      break;
-    }
-  }
-  return data;
-}
-
-}  // namespace
-
-std::string formula_page(const Subject& subject, const FormulaReader& reader, Context& context,
-                         const FormulaOptions& options) {
-  Json data = run_json(subject, reader, context, options);
-  if (!data.contains("steps")) {  // The result was joined from pieces, so no one pass gave it.
-    const Json joined = data["latex"];
-    FormulaOptions once = options;
-    once.readings = 1;
-    data = run_json(subject, reader, context, once);
-    data["joined"] = joined;
-  }
-  if (!data.contains("steps")) {
-    throw std::runtime_error("the decoder never came to an end: there is no result to explain");
-  }
+            {"passes", passes.size()},
+            {"pieces", std::ranges::count_if(passes, wrote_result)}};
+  data.update(pass_json(*shown, vocabulary));
   return assemble_page("formula", {"player.js", "formula.js"}, subject, std::move(data));
 }
 

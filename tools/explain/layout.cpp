@@ -1,8 +1,8 @@
 #include <algorithm>
+#include <array>
 
 #include "recto/explain/evidence.h"
 #include "recto/explain/page.h"
-#include "recto/explain/pass.h"
 #include "recto/explain/pictures.h"
 #include "recto/explain/ranking.h"
 #include "recto/models/layout/prepare.h"
@@ -13,7 +13,8 @@ namespace {
 constexpr int kInputPixels = 1 << 18;
 constexpr int kClassesShown = 12;
 
-Json class_json(int label, const LayoutResult& result, const Pass& pass, const ModelFile& file) {
+Json class_json(int label, const LayoutResult& result, const Activations& pass,
+                const ModelFile& file) {
   const Evidence evidence = evidence_for(label, pass.at("map").back(), file);
   Json shown{{"index", label},
              {"label", file.header().at("labels").at(label)},
@@ -26,11 +27,13 @@ Json class_json(int label, const LayoutResult& result, const Pass& pass, const M
 }  // namespace
 
 std::string layout_page(const Subject& subject, const LayoutClassifier& classifier,
-                        Context& context, bool raw) {
+                        Context& context, const LayoutOptions& options) {
+  const bool raw = options.raw;
   LayoutResult result;
-  const std::vector<Pass> passes =
-      watch_passes(context, [&] { result = classifier.classify(context, subject.image, raw); });
-  const Pass& upright = passes.front();
+  constexpr auto kNames = std::to_array<std::string_view>({"input", "map"});
+  const std::vector<Activations> passes =
+      context.watch(kNames, [&] { result = read_one(classifier, context, subject.image, raw); });
+  const Activations& upright = passes.front();
   const Array& input = upright.at("input").front();
 
   const auto own = PagePreparation::read(Field::header(subject.file, "layout")["preparation"]);

@@ -7,7 +7,7 @@
 #include "recto/explain/pictures.h"
 #include "recto/io/encode.h"
 #include "recto/models/formula/mathml.h"
-#include "recto/models/sheet.h"
+#include "recto/sheets/sheet.h"
 
 namespace recto::explain {
 namespace {

@@ -2,8 +2,10 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <nlohmann/json.hpp>
 
 #include "binding.h"
+#include "recto/models/formula/hvt_architecture.h"
 #include "recto/models/formula/metrics.h"
 #include "recto/models/formula/prepare.h"
 
@@ -41,6 +43,9 @@ void bind_formula(nanobind::module_& module) {
         return PreparedWithPoints{std::move(prepared.image), std::move(points)};
       },
       nanobind::arg("image"), nanobind::arg("glyph_height"), nanobind::arg("points") = Points());
+
+  module.def(
+      "paper_hvt", [] { return describe(paper_hvt()).dump(); }, "Its architecture, in JSON.");
 
   nanobind::class_<FormulaScores>(module, "FormulaScores")
       .def_ro("bleu", &FormulaScores::bleu)

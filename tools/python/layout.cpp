@@ -1,10 +1,12 @@
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 #include <nlohmann/json.hpp>
 
 #include "binding.h"
+#include "recto/models/layout/classes.h"
 #include "recto/models/layout/metrics.h"
 #include "recto/models/layout/prepare.h"
 
@@ -37,6 +39,11 @@ void bind_layout(nanobind::module_& module) {
   module.def("prepare_page", &prepare, arg("scan"), arg("preparation_json"),
              "The network's input as [height, width, 3] bytes, and the part of the scan that it "
              "shows: left, top, right and bottom, from 0 to 1.");
+  module.def("layout_classes", &layout_classes);
+  module.def(
+      "mirrored_classes",
+      [](const std::vector<std::string>& labels) { return reflections_of(labels).mirrored; },
+      arg("labels"), "For each class, the index of its mirror image's, if that is certain.");
   module.def("score_layouts", &score, arg("answers"), arg("classes"),
              "The accuracy and macro-F1 of pairs of a true and a predicted class.");
 }

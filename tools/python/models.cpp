@@ -66,10 +66,10 @@ void read_each(const Model& model, const std::vector<Source>& sources, const nb:
   without_gil([&] { model.read_each(inputs, hand_over, options); });
 }
 
-template <class Model, class... Options>
-auto trace(const Model& model, const Source& source, Options... options) {
+template <class Model>
+auto trace(const Model& model, const Source& source, bool raw, int steps) {
   const Input input = input_of(source);
-  Trace traced = without_gil([&] { return model.trace(input, options...); });
+  Trace traced = without_gil([&] { return model.trace(input, raw, steps); });
   return std::pair(arrays_from(std::move(traced.arrays)), traced.tokens);
 }
 
@@ -85,7 +85,8 @@ nb::class_<Model> bind_model(nb::module_& module, const char* name) {
   return nb::class_<Model>(module, name)
       .def("__init__", load, "file"_a, "device"_a, "precision"_a.none(), "threads"_a.none())
       .def("read", read_one<Model, Options>)
-      .def("read_each", read_each<Model, Result, Options>);
+      .def("read_each", read_each<Model, Result, Options>)
+      .def("trace", trace<Model>);
 }
 
 }  // namespace
@@ -103,15 +104,13 @@ void bind_models(nb::module_& module) {
       .def_ro("confidence", &FormulaResult::confidence)
       .def_ro("number", &FormulaResult::number)
       .def_ro("token_confidences", &FormulaResult::token_confidences);
-  bind_model<FormulaModel, FormulaResult, FormulaOptions>(module, "FormulaModel")
-      .def("trace", trace<FormulaModel, bool, int>);
+  bind_model<FormulaModel, FormulaResult, FormulaOptions>(module, "FormulaModel");
 
   nb::class_<LayoutResult>(module, "LayoutResult")
       .def_ro("label", &LayoutResult::label)
       .def_ro("confidence", &LayoutResult::confidence)
       .def_ro("probabilities", &LayoutResult::probabilities);
   bind_model<LayoutModel, LayoutResult, bool>(module, "LayoutModel")
-      .def("trace", trace<LayoutModel, bool>)
       .def_prop_ro("labels", &LayoutModel::labels);
 }
 

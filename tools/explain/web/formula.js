@@ -88,9 +88,9 @@ $("typeset").innerHTML = run.mathml;
 $("latex").textContent = $("tidied").textContent = run.latex;
 $("tokens").textContent = run.tokens.join(" ");
 $("confidence").textContent = percent(run.confidence);
-$("read-again").hidden = run.passes === 1;
-$("in-pieces").hidden = !run.joined;
-$("joined").textContent = run.joined ?? "";
+$("read-again").hidden = run.passes === 1 || run.pieces > 1;
+$("in-pieces").hidden = run.pieces === 1;
+$("pieces").textContent = run.pieces;
 
 $("input").append(sheet());
 $("input-size").textContent = sizeOf([run.input.height, run.input.width]);

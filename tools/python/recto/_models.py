@@ -182,5 +182,5 @@ class LayoutModel(_Model):
         return _read(self._engine, pages, raw, self._layout, on_error)
 
     def trace(self, page: Source, *, raw: bool = False) -> LayoutTrace:
-        arrays, _ = self._engine.trace(to_native(page), raw)
+        arrays, _ = self._engine.trace(to_native(page), raw, 0)
         return LayoutTrace(**arrays)

@@ -89,7 +89,7 @@ class _Chunk:
         self.state = [zeros(batch, size) for size in (hidden, hidden, patches)]
         self.outputs = [zeros(_STEPS, batch, size) for size in (hidden, patches)]
         self.d_embedded = torch.zeros_like(self.embedded)
-        self.d_state = [torch.zeros_like(each) for each in self.state]
+        self.d_state = [torch.zeros_like(each) for each in self.state[:2]]
         self.d_outputs = [torch.zeros_like(each) for each in self.outputs]
         self.d_sums = [torch.zeros_like(each) for each in (*self.sources, *self._weights.values())]
         self.forward = _recorded(self._forward, self.embedded.device)
@@ -105,11 +105,12 @@ class _Chunk:
         weights = {name: each.detach().requires_grad_() for name, each in self._weights.items()}
         with torch.enable_grad():
             results = torch.func.functional_call(self._stepper, weights, tuple(inputs))
+        # The last input and the last result are the coverage, which takes no gradient.
         gradients = torch.autograd.grad(
-            results, [*inputs, *weights.values()], self.d_outputs + self.d_state
+            results[:-1], [*inputs[:-1], *weights.values()], self.d_outputs + self.d_state
         )
-        _copy([self.d_embedded, *self.d_state], list(gradients[2:6]))
-        torch._foreach_add_(self.d_sums, [*gradients[:2], *gradients[6:]])
+        _copy([self.d_embedded, *self.d_state], list(gradients[2:5]))
+        torch._foreach_add_(self.d_sums, [*gradients[:2], *gradients[5:]])
 
 
 _chunk_for = cache(_Chunk)
@@ -141,7 +142,7 @@ class _Replay(torch.autograd.Function):
             _copy([chunk.embedded, *chunk.state, *chunk.d_outputs], start + d_outputs)
             chunk.backward()
             d_embedded.append(chunk.d_embedded.clone())
-        rest = (each.clone() for each in chunk.d_state[:2] + chunk.d_sums)
+        rest = (each.clone() for each in chunk.d_state + chunk.d_sums)
         return None, torch.cat(d_embedded[::-1]), *rest
 
 

@@ -155,7 +155,8 @@ class Decoder(nn.Module):
     ) -> tuple[Tensor, tuple[Tensor, ...]]:
         """The attention and the next state. A state is the hidden state, cell and coverage."""
         hidden, cell, coverage = state
-        weights = self.attention(keys, hidden, coverage)
+        # No gradient goes back through the coverage, which spares training a pass over it.
+        weights = self.attention(keys, hidden, coverage.detach())
         glimpse = (weights[:, None] @ memory)[:, 0]
         hidden, cell = self.lstm(torch.cat([glimpse, embedded], 1), (hidden, cell))
         return weights, (hidden, cell, coverage + weights)

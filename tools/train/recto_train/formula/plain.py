@@ -5,6 +5,8 @@ Small spaces, style switches and fixed delimiter sizes go. Brackets grow if thei
 
 from dataclasses import replace
 
+from recto import _native
+
 from . import symbols
 from .tree import (
     Command,
@@ -20,8 +22,7 @@ from .tree import (
 )
 
 _QUADS = symbols.commands("quad qquad")
-_EMS = {"~": 0.33, symbols.CONTROL_SPACE: 0.33, r"\,": 0.17, r"\:": 0.22, r"\;": 0.28, r"\!": -0.17}
-_EMS |= {r"\quad": 1, r"\qquad": 2}
+_EMS = {space: (_native.space_width(space) or 0) / 18 for space in symbols.SPACES}
 _TALL = {*symbols.INTEGRALS, *symbols.BIG_OPERATORS, *symbols.commands("frac binom")}
 _RENAMED = {r"\dfrac": r"\frac", r"\colon": ":"}
 _WIDE = {r"\hat": r"\widehat", r"\tilde": r"\widetilde", r"\bar": r"\overline"}

@@ -1,6 +1,11 @@
-"""The notation that the formula model is taught. All of it is in LaTeX, amsmath or amssymb."""
+"""Which notation the formula model is taught. All of it is in LaTeX, amsmath or amssymb.
+
+What a token prints, and which arguments it takes, is the engine's to say.
+"""
 
 from string import ascii_letters, digits
+
+from recto import _native
 
 
 def commands(names: str) -> list[str]:
@@ -58,9 +63,15 @@ FONT_SWITCHES = commands("cal bf")
 FONTS = [*FONT_SWITCHES, *commands("mathrm mathbb mathfrak mathsf mathtt boldsymbol")]
 OPERATOR_NAMES = commands("operatorname operatorname*")
 FRACTIONS = commands("frac dfrac tfrac")
-WITH_OPTION = commands("sqrt xrightarrow xleftarrow")
-ONE_ARGUMENT = [*ACCENTS, *FONTS, *OPERATOR_NAMES, *WITH_OPTION, *commands("pmod boxed tag")]
-TWO_ARGUMENTS = [*FRACTIONS, *commands("binom stackrel underset")]
+_COMMANDS = [
+    *ACCENTS, *FONTS, *OPERATOR_NAMES, *commands("sqrt xrightarrow xleftarrow pmod boxed tag"),
+    *FRACTIONS, *commands("binom stackrel underset"),
+]  # fmt: skip
+WITH_OPTION = [name for name in _COMMANDS if _native.takes_option(name)]
+ONE_ARGUMENT = [
+    name for name in _COMMANDS if _native.argument_count(name) == 1 or name in FONT_SWITCHES
+]
+TWO_ARGUMENTS = [name for name in _COMMANDS if _native.argument_count(name) == 2]
 ENVIRONMENTS = ["array", "matrix", "cases", "aligned", "gathered"]
 
 ATOMS = [
@@ -71,7 +82,7 @@ ATOMS = [
 START, END = 0, 1
 VOCABULARY = [
     "<start>", "<end>", UNKNOWN, "{", "}", "^", "_", "&", r"\\",
-    *commands("hline limits substack"), *ATOMS, *SIZES, *STYLES, *ONE_ARGUMENT, *TWO_ARGUMENTS,
+    *commands("hline limits substack"), *ATOMS, *SIZES, *STYLES, *_COMMANDS,
     *(side + delimiter for side in commands("left right") for delimiter in [*DELIMITERS, "."]),
     *(rf"\{side}{{{name}}}" for name in ENVIRONMENTS for side in ("begin", "end")),
 ]  # fmt: skip

@@ -1,10 +1,12 @@
 """The layout classes, and what a reflection makes of each."""
 
-LABELS = ("C", "C-mirror", "L", "L-mirror", "U", "U-inverted", "O", "Y", "simple")
+from recto import _native
 
-_MIRRORED = {"C": "C-mirror", "C-mirror": "C", "L": "L-mirror", "L-mirror": "L"}
+LABELS = tuple(_native.layout_classes())
+_MIRRORED = dict(zip(LABELS, _native.mirrored_classes(LABELS), strict=True))
 
 
 def mirrored(label: str) -> str:
     """The class of a page after swapping left and right."""
-    return _MIRRORED.get(label, label)
+    index = _MIRRORED.get(label)
+    return label if index is None else LABELS[index]

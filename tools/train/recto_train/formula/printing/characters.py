@@ -4,37 +4,25 @@ import unicodedata
 from functools import cache
 from string import ascii_letters, digits
 
+from recto import _native
+from recto_train.formula import symbols
+
 
 def _by_command(pairs: str) -> dict[str, str]:
     return {"\\" + name: character for name, character in (p.split("=") for p in pairs.split())}
 
 
-GREEK = _by_command("""
-    alpha=α beta=β gamma=γ delta=δ epsilon=ϵ varepsilon=ε zeta=ζ eta=η theta=θ vartheta=ϑ iota=ι
-    kappa=κ varkappa=ϰ lambda=λ mu=μ nu=ν xi=ξ pi=π varpi=ϖ rho=ρ varrho=ϱ sigma=σ varsigma=ς tau=τ
-    upsilon=υ phi=ϕ varphi=φ chi=χ psi=ψ omega=ω Gamma=Γ Delta=Δ Theta=Θ Lambda=Λ Xi=Ξ Pi=Π Sigma=Σ
-    Upsilon=Υ Phi=Φ Psi=Ψ Omega=Ω""")
-SIGNS = {"-": "−", "*": "∗", "'": "’", r"\backslash": "\\"} | _by_command("""
-    partial=∂ nabla=∇ infty=∞ ell=ℓ hbar=ℏ imath=𝚤 jmath=𝚥 wp=℘ Re=ℜ Im=ℑ aleph=ℵ forall=∀ exists=∃
-    nexists=∄ neg=¬ emptyset=∅ varnothing=⌀ top=⊤ angle=∠ triangle=△ square=□ blacksquare=■ sharp=♯
-    flat=♭ natural=♮ surd=√ diamondsuit=♢ clubsuit=♣ heartsuit=♡ spadesuit=♠ lozenge=◊ complement=∁
-    therefore=∴ because=∵ checkmark=✓ #=# %=% &=& _=_ $=$ S=§ pounds=£ prime=′ colon=:
-    pm=± mp=∓ times=× div=÷ cdot=⋅ circ=∘ bullet=∙ star=⋆ dagger=† ddagger=‡ otimes=⊗ oplus=⊕
-    ominus=⊖ odot=⊙ oslash=⊘ wedge=∧ vee=∨ cap=∩ cup=∪ sqcap=⊓ sqcup=⊔ uplus=⊎ setminus=∖ diamond=⋄
-    bigtriangledown=▽ triangleleft=◁ triangleright=▷ amalg=⨿ wr=≀ boxtimes=⊠ boxplus=⊞ ltimes=⋉
-    rtimes=⋊ bigcirc=◯ lrcorner=⌟ leq=≤ geq=≥ neq=≠ equiv=≡ sim=∼ simeq=≃ approx=≈ cong=≅ propto=∝
-    ll=≪ gg=≫ in=∈ notin=∉ ni=∋ subset=⊂ supset=⊃ subseteq=⊆ supseteq=⊇ subsetneq=⊊ sqsubseteq=⊑
-    perp=⊥ parallel=∥ mid=| nmid=∤ prec=≺ succ=≻ preceq=⪯ succeq=⪰ leqslant=⩽ geqslant=⩾ lesssim=≲
-    gtrsim=≳ asymp=≍ doteq=≐ triangleq=≜ models=⊨ vdash=⊢ dashv=⊣ smile=⌣ frown=⌢ bowtie=⋈
-    rightarrow=→ leftarrow=← leftrightarrow=↔ Rightarrow=⇒ Leftarrow=⇐ Leftrightarrow=⇔
-    longrightarrow=⟶ longleftarrow=⟵ longleftrightarrow=⟷ Longrightarrow=⟹ Longleftarrow=⟸
-    Longleftrightarrow=⟺ mapsto=↦ longmapsto=⟼ uparrow=↑ downarrow=↓ Uparrow=⇑ Downarrow=⇓
-    nearrow=↗ searrow=↘ swarrow=↙ nwarrow=↖ hookrightarrow=↪ twoheadrightarrow=↠ rightharpoonup=⇀
-    rightleftharpoons=⇌ rightsquigarrow=⇝ upharpoonright=↾ leqq=≦ geqq=≧ succsim=≿ precsim=≾
-    lessgtr=≶ gtrless=≷ supsetneq=⊋ nsubseteq=⊈ sqsubset=⊏ sqsupseteq=⊒ rightleftarrows=⇄
-    rightrightarrows=⇉ updownarrow=↕ Vdash=⊩ {={ }=} langle=⟨ rangle=⟩ lfloor=⌊ rfloor=⌋ lceil=⌈
-    rceil=⌉ |=‖ int=∫ iint=∬ iiint=∭ oint=∮ sum=∑ prod=∏ coprod=∐ bigcup=⋃ bigcap=⋂ bigoplus=⨁
-    bigotimes=⨂ bigodot=⨀ bigwedge=⋀ bigvee=⋁ bigsqcup=⨆""")
+GREEK = {token: _native.symbol_text(token) for token in symbols.GREEK}
+# These are built from parts.
+_COMPOSED = symbols.commands("ldots cdots vdots ddots not bmod")
+SIGNS = {
+    token: _native.symbol_text(token)
+    for token in symbols.ATOMS
+    if _native.symbol_text(token) != token and token not in (*GREEK, *_COMPOSED)
+}
+# Where fonts have TeX's shape under another character.
+SIGNS |= {"'": "’"} | _by_command("""
+    imath=𝚤 jmath=𝚥 varnothing=⌀ triangleleft=◁ triangleright=▷ mid=|""")
 # Those that a maths font has in several sizes.
 GROWING = "()[]{}⟨⟩⌊⌋⌈⌉|‖/√∫∬∭∮∑∏∐⋃⋂⨁⨂⨀⋀⋁⨆"
 # Combining marks.

@@ -261,10 +261,11 @@ class Compositor:
             return (base.with_over if name == r"\stackrel" else base.with_under)(label, gap)
         if name in (r"\xrightarrow", r"\xleftarrow"):
             over, under = self._sequence(first, small), self._sequence(node.option or [], small)
-            width = max(over.width, under.width) + self._random.uniform(0, 1.6) * em
+            width = max(over.width, under.width) + self._random.triangular(0, 1.8, 0) * em
             arrow = ink_box(self._large.arrow("\\" + name[2:], width, setting.size), owner)
             arrow = arrow.centred(self._case.axis * setting.size)
-            return arrow.with_over(over, gap - 0.1 * em).with_under(under, gap - 0.1 * em)
+            gap += self._random.uniform(-0.12, 0.15) * em
+            return arrow.with_over(over, gap).with_under(under, gap)
         if name == r"\boxed":
             return self._boxed(self._sequence(first, setting), owner, em)
         if name == r"\pmod":

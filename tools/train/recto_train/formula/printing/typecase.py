@@ -21,7 +21,7 @@ _ALPHABETS = {
     "": "ITALIC",
 }
 _CENTRED = {*symbols.BINARY, *symbols.RELATIONS} - {":", r"\lrcorner", r"\dagger", r"\ddagger"}
-_WIDENED = {"=", "-", r"\equiv"}
+_WIDENED = {"=", "-", "<", ">", *symbols.commands("equiv leq geq")}
 # What a printer without the proper sign used, and how often.
 _STAND_INS = {
     "-": [("–", 0.2), ("—", 0.06), ("-", 0.06)],
@@ -59,7 +59,7 @@ class Typecase:
         self._digits = self._italic if chance(0.05) else self._roman
 
         symbol, greek = atlas.fonts[SYMBOL], atlas.fonts[random.choice(catalogue.greek)]
-        self._greek = random.choice((symbol, symbol, greek, greek, self._italic, self.maths))
+        self._greek = random.choice((symbol, symbol, greek, greek, *2 * [self._italic], self.maths))
         self._signs = random.choice((symbol, self.maths, self.maths, self._roman))
         self._brackets = random.choice((self._roman, self._roman, self._signs, self._digits))
         if typewritten:
@@ -76,6 +76,7 @@ class Typecase:
         self._bracket_scale = random.uniform(0.95, 1.1 if plain else 1.2)
         self._widening = 1 if plain or chance(0.7) else random.uniform(1, 1.5)
         self._greek_scale = 1 if self._is_one_font else random.uniform(0.92, 1.12)
+        self._bold_scale = 1 if plain or chance(0.6) else random.uniform(1, 1.15)
         self._slant = 0 if chance(0.7) else random.uniform(-0.08, 0.1)
         self._mark_height = self._cap_height * random.uniform(1, 1.22)
         self.x_height = -self.glyph("x", "", 1).top
@@ -142,7 +143,7 @@ class Typecase:
         if self._chance(0.02):
             family = self._random.choice(self._atlas.catalogue.families)
             return self._from(self._atlas.fonts[family.bold if font else family.italic], character)
-        glyph = self._from(self._faces[font], character)
+        glyph = self._from(self._faces[font], character, self._bold_scale if font else 1)
         return glyph.slanted(self._slant) if self._slant and not font else glyph
 
     def _greek_letter(self, character: str, font: str) -> Glyph:
