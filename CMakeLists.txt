@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(recto VERSION 0.3.0 LANGUAGES CXX)
+project(recto VERSION 0.4.0 LANGUAGES CXX)
 
 option(RECTO_CUDA "Build the backend for NVIDIA GPUs" OFF)
 option(RECTO_MINIMAL "Use stb_image as the only image decoder" OFF)

@@ -221,7 +221,7 @@ endif
 
 fuzz: packages
 	@tools/install-packages.sh $(TEST_PACKAGES) clang libclang-rt-dev libomp-dev
-	$(call build,$(BUILD)-fuzz,-DRECTO_TESTS=ON -DRECTO_SANITIZE=ON -DRECTO_MINIMAL=ON \
+	$(call build,$(BUILD)-fuzz,-DRECTO_TESTS=ON -DRECTO_SANITIZE=ON \
 	  -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_CXX_FLAGS=-fsanitize=fuzzer-no-link,fuzz_parsers)
 	tests/fuzz/run.sh $(BUILD)-fuzz $(FUZZ_SECONDS)
 
