@@ -6,8 +6,6 @@
 
 namespace recto {
 
-inline constexpr int kThreadLimit = 1024;
-
 // Where and how a model runs. The values are those of the program's options of the same names.
 struct ComputeOptions {
   std::string device = "cpu";

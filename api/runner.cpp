@@ -1,11 +1,12 @@
 #include "recto/api/runner.h"
 
-#include <algorithm>
+#include <atomic>
 
 #include "recto/api/workers.h"
 #include "recto/cuda/cuda.h"
 #include "recto/io/file.h"
 #include "recto/models/field.h"
+#include "recto/nn/beam_search.h"
 
 namespace recto {
 namespace {
@@ -17,9 +18,7 @@ const ComputeOptions& checked(const ComputeOptions& options) {
   if (options.device != "cpu" && !options.uses_gpu()) {
     throw std::invalid_argument("the device is cpu or cuda, not " + options.device);
   }
-  if (options.threads < 1 || options.threads > kThreadLimit) {
-    throw std::invalid_argument("the threads must be from 1 to " + std::to_string(kThreadLimit));
-  }
+  check_range("the threads", options.threads, kThreadLimit);
   if (options.batch < 1) throw std::invalid_argument("a batch must have at least one page");
   return options;
 }
@@ -33,9 +32,9 @@ Precision choose_precision(const ComputeOptions& options, const ModelFile& file)
 }
 
 // Takes some pages from their files to their outcomes.
-class BatchReader {
+class BatchProcessor {
  public:
-  BatchReader(const Job<std::any>& job, Context& context) : job_(job), context_(context) {}
+  BatchProcessor(const Job<std::any>& job, Context& context) : job_(job), context_(context) {}
 
   // They end before the first fault of the machine.
   std::vector<Outcome<std::any>> outcomes;
@@ -127,19 +126,23 @@ Runner::Runner(const std::filesystem::path& model, std::string_view task,
 Profile Runner::run_any(const PageSource& pages, const Job<std::any>& job,
                         const Receiver<std::any>& receive) const {
   Profile total;
-  run_in_order(backend(), options_, pages, [&](Context& context, std::span<const Page> batch) {
-    Profile profile;
-    context.record_in(options_.profile ? &profile : nullptr);
-    BatchReader reader(job, context);
-    reader.read(batch);
-    context.record_in(nullptr);
-    context.arena().release_idle_memory();
-    return [&, outcomes = std::move(reader.outcomes), fault = reader.fault, profile] {
-      for (const Outcome<std::any>& outcome : outcomes) receive(outcome);
-      if (fault) std::rethrow_exception(fault);
-      for (const auto& [operation, cost] : profile) total[operation] += cost;
-    };
-  });
+  std::atomic<bool> has_fault = false;
+  const PageSource until_fault{[&] { return has_fault ? std::nullopt : pages.next(); }, {}};
+  run_in_order(
+      backend(), options_, until_fault, [&](Context& context, std::span<const Page> batch) {
+        Profile profile;
+        context.record_in(options_.profile ? &profile : nullptr);
+        BatchProcessor processor(job, context);
+        processor.read(batch);
+        if (processor.fault) has_fault = true;
+        context.record_in(nullptr);
+        context.arena().release_idle_memory();
+        return [&, outcomes = std::move(processor.outcomes), fault = processor.fault, profile] {
+          for (const Outcome<std::any>& outcome : outcomes) receive(outcome);
+          if (fault) std::rethrow_exception(fault);
+          for (const auto& [operation, cost] : profile) total[operation] += cost;
+        };
+      });
   return total;
 }
 

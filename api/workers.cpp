@@ -14,7 +14,7 @@ namespace recto {
 namespace {
 
 // Each page that waits or is being read may hold a file open.
-constexpr int kMostOpenPages = 256;
+constexpr int kMostOpenPages = 768;
 // How far the others may run ahead of a worker that has a slow page.
 constexpr std::size_t kMostPagesAhead = 4096;
 

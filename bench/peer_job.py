@@ -58,11 +58,6 @@ def read_formula(header: Header, path: Path, encoder: Network, step: Network) ->
     return " ".join(vocabulary[token] for token in (max(ended)[1] if ended else live[0]))
 
 
-def _mirrored(label: str, labels: list[str]) -> int:
-    other = label.removesuffix("-mirror") if label.endswith("-mirror") else f"{label}-mirror"
-    return labels.index(other if other in labels else label)
-
-
 def read_layout(header: Header, path: Path, network: Network) -> str:
     with Image.open(path) as file:
         reduction = 1
@@ -78,7 +73,7 @@ def read_layout(header: Header, path: Path, network: Network) -> str:
     pages /= 255 * np.array(preparation["std"], np.float32)[:, None, None]
     scores, *others = network(pages)[0]
     for mirror_scores in others:
-        scores = scores + mirror_scores[[_mirrored(label, labels) for label in labels]]
+        scores = scores + mirror_scores[_native.mirrored_classes(labels)]
     return str(labels[scores.argmax()])
 
 

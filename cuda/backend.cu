@@ -156,7 +156,7 @@ class CudaBackend final : public Backend {
       for (int first = 0; first < outputs[i].height; first += GatherRows::kMostRows) {
         const int count = std::min(outputs[i].height - first, +GatherRows::kMostRows);
         parts.push_back({selections[i].table.lines(), outputs[i].lines().slice(first, count)});
-        std::copy_n(&selections[i].lines[first], count, parts.back().indices);
+        std::copy_n(&selections[i].indices[first], count, parts.back().indices);
       }
     }
     launch_each(parts.size(), [&](std::size_t i) { return parts[i]; });

@@ -80,7 +80,18 @@ const std::vector<Format>& formats() {
        {".heic", ".heif", ".avif"},
        nullptr},
       {"JPEG XL", {"\0\0\0\x0cJXL "sv}, {".jxl"}, nullptr},
-      {"DjVu", {"AT&TFORM"}, {".djvu", ".djv"}, nullptr}};
+      {"DjVu", {"AT&TFORM"}, {".djvu", ".djv"}, nullptr},
+      {"Photoshop", {"8BPS"}, {".psd", ".psb"}, nullptr},
+      {"PAM", {"P7\nWIDTH"}, {".pam"}, nullptr},
+      {"PCX", {}, {".pcx", ".dcx"}, nullptr},
+      {"TGA", {}, {".tga"}, nullptr},
+      {"JBIG2", {"\x97JB2"}, {".jb2", ".jbig2", ".jbg"}, nullptr},
+      {"JPEG XR", {"II\xbc"}, {".jxr", ".wdp"}, nullptr},
+      {"MrSID", {}, {".sid"}, nullptr},
+      {"camera raw",
+       {"????ftypcrx ", "FUJIFILM", "IIRO"},
+       {".cr3", ".raf", ".orf", ".rw2"},
+       nullptr}};
   return all;
 }
 

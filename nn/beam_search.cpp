@@ -15,13 +15,13 @@ bool is_better(const Hypothesis& a, const Hypothesis& b) {
   return a.ended != b.ended ? a.ended : a.score() > b.score();
 }
 
-void check_range(const std::string& what, int value, int most) {
+}  // namespace
+
+void check_range(const std::string& name, int value, int most) {
   if (value < 1 || value > most) {
-    throw std::runtime_error(what + " must be from 1 to " + std::to_string(most));
+    throw std::invalid_argument(name + " must be from 1 to " + std::to_string(most));
   }
 }
-
-}  // namespace
 
 double Hypothesis::total() const {
   return std::accumulate(log_probabilities.begin(), log_probabilities.end(), 0.0);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "recto/tensor/backend.h"
@@ -12,10 +13,12 @@ namespace recto {
 
 inline constexpr int kStartToken = 0;
 inline constexpr int kEndToken = 1;
-inline constexpr int kUnknownToken = 2;
 
 inline constexpr int kBeamWidthLimit = 256;
 inline constexpr int kTokenLimit = 4096;
+
+// Throws std::invalid_argument, which names the setting, unless it is from 1 to `most`.
+void check_range(const std::string& name, int value, int most);
 
 // Says which tokens may follow one hypothesis. Immutable: each hypothesis has its own.
 class Constraint {

@@ -6,8 +6,8 @@
 namespace recto {
 namespace {
 
-constexpr std::size_t kSmallestBlock = std::size_t{1} << 18;
-constexpr std::size_t kSmallestReleased = 2 * kSmallestBlock;
+constexpr std::size_t kSmallestChunk = std::size_t{1} << 18;
+constexpr std::size_t kSmallestReleased = 2 * kSmallestChunk;
 
 }  // namespace
 
@@ -15,7 +15,7 @@ Temporary::~Temporary() {
   if (arena_ != nullptr) arena_->give_back(data);
 }
 
-float* Arena::Block::lend(std::size_t count) {
+float* Arena::Chunk::lend(std::size_t count) {
   float* gap = memory.get();
   auto next = loans.begin();
   for (; next != loans.end() && static_cast<std::size_t>(next->begin - gap) < count; ++next) {
@@ -34,31 +34,31 @@ Temporary Arena::take(const Shape& shape) {
   }
   // Never empty, so that every loan has an address of its own.
   const std::size_t count = (shape.size() / kCacheLine + 1) * kCacheLine;
-  for (Block& block : blocks_) {
-    if (float* data = block.lend(count)) return {{shape, data}, *this};
+  for (Chunk& chunk : chunks_) {
+    if (float* data = chunk.lend(count)) return {{shape, data}, *this};
   }
-  const std::size_t size = std::max({count, capacity(), kSmallestBlock});
-  blocks_.push_back({backend_.allocate(size), size, {}});
-  return {{shape, blocks_.back().lend(count)}, *this};
+  const std::size_t size = std::max({count, capacity(), kSmallestChunk});
+  chunks_.push_back({backend_.allocate(size), size, {}});
+  return {{shape, chunks_.back().lend(count)}, *this};
 }
 
 void Arena::release_idle_memory() {
-  for (Block& block : blocks_) {
-    if (block.size < kSmallestReleased || !block.loans.empty()) continue;
-    if (block.use == Use::kIdle) backend_.discard({block.memory.get(), block.size});
-    block.use = block.use == Use::kRecent ? Use::kIdle : Use::kDiscarded;
+  for (Chunk& chunk : chunks_) {
+    if (chunk.size < kSmallestReleased || !chunk.loans.empty()) continue;
+    if (chunk.use == Use::kIdle) backend_.discard({chunk.memory.get(), chunk.size});
+    chunk.use = chunk.use == Use::kRecent ? Use::kIdle : Use::kDiscarded;
   }
 }
 
 std::size_t Arena::capacity() const {
   std::size_t total = 0;
-  for (const Block& block : blocks_) total += block.size;
+  for (const Chunk& chunk : chunks_) total += chunk.size;
   return total;
 }
 
 void Arena::give_back(const float* data) noexcept {
-  for (Block& block : blocks_) {
-    std::erase_if(block.loans, [data](const Loan& loan) { return loan.begin == data; });
+  for (Chunk& chunk : chunks_) {
+    std::erase_if(chunk.loans, [data](const Loan& loan) { return loan.begin == data; });
   }
 }
 

@@ -44,7 +44,7 @@ class Arena {
   // The values are whatever was there before. Throws on a tensor beyond the limit.
   Temporary take(const Shape& shape);
 
-  // Discards the large blocks that have lent nothing since the last call, so that in a long job
+  // Discards the large chunks that have lent nothing since the last call, so that in a long job
   // each worker does not end up holding what the largest image needed.
   void release_idle_memory();
 
@@ -59,7 +59,7 @@ class Arena {
     float* end;
   };
   enum class Use { kRecent, kIdle, kDiscarded };
-  struct Block {
+  struct Chunk {
     Buffer memory;
     std::size_t size;
     std::vector<Loan> loans;  // in order of address
@@ -71,7 +71,7 @@ class Arena {
   void give_back(const float* data) noexcept;
 
   const Backend& backend_;
-  std::vector<Block> blocks_;
+  std::vector<Chunk> chunks_;
 };
 
 }  // namespace recto

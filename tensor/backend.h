@@ -74,7 +74,7 @@ double multiply_adds(const AttentionMemory& memory, Images queries);
 // Some lines of a table, in any order.
 struct Selection {
   Tensor table;
-  std::span<const int> lines;
+  std::span<const int> indices;
 };
 
 struct Choice {

@@ -17,6 +17,7 @@ class Batch : public Temporary {
   explicit Batch(const Tensor& image) : images_{image} {
     static_cast<Tensor&>(*this) = image.slice(0, image.rows());
   }
+  explicit Batch(Temporary&& dying) = delete;
   // `shape_of(i)` is the shape of image i. There must be at least one.
   template <class ShapeOf>
   Batch(Arena& arena, std::size_t count, const ShapeOf& shape_of) : images_(count) {

@@ -20,7 +20,7 @@ void HostBackend::gather_rows(Workspace& workspace, std::span<const Selection> s
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const Tensor table = selections[i].table.lines();
     float* next = outputs[i].data;
-    for (const int line : selections[i].lines) {
+    for (const int line : selections[i].indices) {
       next = std::copy_n(table.row(line), table.channels, next);
     }
   }

@@ -1,5 +1,6 @@
 #include "recto/tensor/math.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -72,6 +73,15 @@ float sigmoid(float x) {
 
 float gelu(float x) {
   return scalar::gelu(x);
+}
+
+std::vector<float> softmax(std::span<const float> logits) {
+  const float greatest = std::ranges::max(logits);
+  std::vector<float> values(logits.begin(), logits.end());
+  float total = 0;
+  for (float& value : values) total += value = exp(value - greatest);
+  for (float& value : values) value /= total;
+  return values;
 }
 
 }  // namespace recto::math

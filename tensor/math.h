@@ -1,5 +1,8 @@
 #pragma once
 
+#include <span>
+#include <vector>
+
 // Elementary functions that give the same bits on every system, which libm's do not. Anything that
 // bears on a result uses these. (std::sqrt, std::fma and rounding are exact, and so are safe.)
 namespace recto::math {
@@ -17,5 +20,8 @@ float tanh(float x);
 float sigmoid(float x);
 // x (1 + erf(x / sqrt 2)) / 2, within 3e-7 times the larger of 1 and x.
 float gelu(float x);
+
+// For a few values on the host. A network's own is its backend's.
+std::vector<float> softmax(std::span<const float> logits);
 
 }  // namespace recto::math

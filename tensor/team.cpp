@@ -12,7 +12,6 @@
 namespace recto {
 namespace {
 
-constexpr int kSizeLimit = 1024;
 constexpr int kRounds = 1 << 30;
 
 // Long enough to bridge the gap between two layers, short enough to cost other programs nothing.
@@ -31,9 +30,9 @@ int wait_for_change(const std::atomic<int>& value, int old) {
 }  // namespace
 
 Team::Team(int size) : size_(size) {
-  if (size < 1 || size > kSizeLimit) {
+  if (size < 1 || size > kThreadLimit) {
     throw std::runtime_error("the number of threads must be from 1 to " +
-                             std::to_string(kSizeLimit));
+                             std::to_string(kThreadLimit));
   }
   if (size > 1) runs_ = std::vector<Run>(size);
 }

@@ -7,6 +7,8 @@
 
 namespace recto {
 
+inline constexpr int kThreadLimit = 1024;
+
 // The cores that this process may really use: its affinity mask, cut down to its CPU quota.
 int default_thread_count();
 

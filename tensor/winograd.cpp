@@ -61,7 +61,7 @@ int WinogradPlanes::tiles_of(Images images) {
 }
 
 void WinogradPlanes::transform_input(const Tensor& input, int tile, const Scales& scales,
-                                     Block row) const {
+                                     PlaneRows row) const {
   const int tiles_across = divide_up(input.width, kWinogradTile);
   const int top = tile / tiles_across * kWinogradTile - 1;
   const int left = tile % tiles_across * kWinogradTile - 1;
@@ -76,7 +76,8 @@ void WinogradPlanes::transform_input(const Tensor& input, int tile, const Scales
   kernels_.input(pixels.data(), input.channels, scales, row.data, row.stride);
 }
 
-void WinogradPlanes::multiply_plane(int index, int tiles, Block inputs, Block products) const {
+void WinogradPlanes::multiply_plane(int index, int tiles, PlaneRows inputs,
+                                    PlaneRows products) const {
   multiply({.left = rows_of(inputs.data + index * inputs.stride, depth_, depth_),
             .rows = {0, tiles},
             .right = plane(index),
@@ -85,7 +86,7 @@ void WinogradPlanes::multiply_plane(int index, int tiles, Block inputs, Block pr
             .upcoming = index + 1 < kWinogradPlanes ? data() + (index + 1) * stride_ : nullptr});
 }
 
-void WinogradPlanes::transform_output(Block row, int tile, const Tensor& output,
+void WinogradPlanes::transform_output(PlaneRows row, int tile, const Tensor& output,
                                       TileOutput finish) const {
   const int tiles_across = divide_up(output.width, kWinogradTile);
   const int top = tile / tiles_across * kWinogradTile;
@@ -109,8 +110,8 @@ void WinogradPlanes::convolve(Workspace& workspace, Images images, std::span<con
   };
 
   const auto work = [&](Team& team, Range block, float* scratch) {
-    const Block inputs{scratch, input_stride};
-    const Block products{scratch + kWinogradPlanes * inputs.stride, product_stride};
+    const PlaneRows inputs{scratch, input_stride};
+    const PlaneRows products{scratch + kWinogradPlanes * inputs.stride, product_stride};
     for_each_range(team, block.size(), kWinogradPlanes * inputs.stride, [&](Range rows) {
       for (int row = rows.begin; row < rows.end; ++row) {
         const auto [image, tile] = find_tile(images, block.begin + row);

@@ -28,14 +28,14 @@ class WinogradPlanes {
 
  private:
   // A row for each tile of a block, 36 times over.
-  struct Block {
+  struct PlaneRows {
     float* data;
     std::ptrdiff_t stride;
   };
 
-  void transform_input(const Tensor& input, int tile, const Scales& scales, Block row) const;
-  void multiply_plane(int index, int tiles, Block inputs, Block products) const;
-  void transform_output(Block row, int tile, const Tensor& output, TileOutput finish) const;
+  void transform_input(const Tensor& input, int tile, const Scales& scales, PlaneRows row) const;
+  void multiply_plane(int index, int tiles, PlaneRows inputs, PlaneRows products) const;
+  void transform_output(PlaneRows row, int tile, const Tensor& output, TileOutput finish) const;
 
   const WinogradKernels& kernels_;
   int depth_;

@@ -12,7 +12,7 @@ struct Encoding {
   Batch keys;
 };
 
-struct Step {
+struct StepOutputs {
   Batch hidden;
   Batch cell;
   Batch coverage;
@@ -60,7 +60,7 @@ std::vector<DecoderState> HvtDecoder::start(Context& context, Batch encoded) con
     positions.push_back({1, tokens.rows() - 1, 1});
   }
   const Batch cls = gather_rows(context, cls_rows);
-  const auto first = std::make_shared<Step>();
+  const auto first = std::make_shared<StepOutputs>();
   first->hidden = initial_hidden_(context, cls);
   first->cell = initial_cell_(context, cls);
   first->coverage = context.upload(positions, std::vector<float>(encoded.rows() - encoded.count()));
@@ -105,7 +105,7 @@ Batch HvtDecoder::step(Context& context, std::span<const Input> inputs) const {
 
   // Where to look, and most of the LSTM's gates, do not depend on the newest token. Hypotheses
   // with the same parent share that work.
-  const auto next = std::make_shared<Step>();
+  const auto next = std::make_shared<StepOutputs>();
   const Batch hidden = gather(last(&DecoderState::hidden), &Ancestry::distinct);
   next->coverage = gather(last(&DecoderState::coverage), &Ancestry::coverage_rows);
   auto [weights, glimpses] = attention_(context, values, keys, hidden, next->coverage);

@@ -11,7 +11,7 @@
 namespace recto {
 namespace {
 
-// Of the images that are being read at once. One image may have more.
+// Of the images that share a step. One image may have more.
 constexpr std::int64_t kMostPixels = 1 << 19;
 
 struct LiveImage {
@@ -86,7 +86,6 @@ Hvt::Hvt(const HvtArchitecture& architecture, const WeightSource& source, const 
     : encoder_(std::make_unique<HvtEncoder>(Weights(source, backend), architecture)),
       decoder_(std::make_unique<HvtDecoder>(Weights(source, backend)["decoder"], architecture)) {}
 
-Hvt::Hvt(Hvt&& other) noexcept = default;
 Hvt::~Hvt() = default;
 
 std::vector<std::vector<Hypothesis>> Hvt::read(Context& context, std::span<const Image> images,

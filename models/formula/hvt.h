@@ -21,7 +21,6 @@ class Hvt {
   // The backend must outlive the network.
   Hvt(const ModelFile& file, const Backend& backend);
   Hvt(const HvtArchitecture& architecture, const WeightSource& source, const Backend& backend);
-  Hvt(Hvt&& other) noexcept;
   ~Hvt();
 
   // Each image's hypotheses under its own options, best first. As many images as fit share each
@@ -32,9 +31,9 @@ class Hvt {
   std::vector<Hypothesis> read(Context& context, const Image& image, const BeamOptions& options,
                                const Constraint* constraint = nullptr) const;
 
-  // Exactly `steps` greedy steps, past the end token too. With no steps given, up to the end token.
-  // The arrays are "backbone" [height, width, channels], "encoded" [1 + patches, width], "logits"
-  // [steps, vocabulary] and "attention" [steps, patches].
+  // Exactly `steps` greedy steps, past the end token too. With none given, up to the end token or
+  // 512. The arrays are "backbone" [height, width, channels], "encoded" [1 + patches, width],
+  // "logits" [steps, vocabulary] and "attention" [steps, patches].
   Trace trace(Context& context, const Image& image, int steps = 0) const;
 
  private:

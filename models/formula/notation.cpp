@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "recto/models/formula/symbols.h"
+
 namespace recto {
 namespace {
 
@@ -20,8 +22,6 @@ constexpr auto kRoles = std::to_array<std::pair<Role, std::string_view>>({
     {Role::kSpace, R"(~ \ \, \: \; \! \quad \qquad)"},
     {Role::kSwitch, R"(\cal \bf \rm \it \sf \tt \displaystyle \textstyle \scriptstyle )"
                     R"(\scriptscriptstyle)"},
-    {Role::kLargeOperator, R"(\sum \prod \coprod \int \iint \iiint \oint \bigcup \bigcap )"
-                           R"(\bigoplus \bigotimes \bigodot \bigwedge \bigvee \bigsqcup)"},
     {Role::kDelimiter, R"(( ) [ ] \{ \} | \| / < > \langle \rangle \lfloor \rfloor \lceil \rceil )"
                        R"(\lbrace \rbrace \lbrack \rbrack \vert \Vert)"},
     {Role::kSize, R"(\big \bigl \bigr \bigm \Big \Bigl \Bigr \Bigm \bigg \biggl \biggr \biggm )"
@@ -61,7 +61,9 @@ Role role_of(std::string_view token) {
   if (token.starts_with(R"(\end{)")) return Role::kEnd;
   if (has_delimiter_after(token, R"(\left)")) return Role::kLeft;
   if (has_delimiter_after(token, R"(\right)")) return Role::kRight;
-  return Role::kSymbol;
+  const Symbol::Kind kind = symbol_of(token).kind;
+  const bool is_large = kind == Symbol::Kind::kIntegral || kind == Symbol::Kind::kLargeOperator;
+  return is_large ? Role::kLargeOperator : Role::kSymbol;
 }
 
 std::string_view environment_name(std::string_view token) {

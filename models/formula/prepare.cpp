@@ -129,18 +129,14 @@ Image gathered_and_inverted(const Image& ink, const std::vector<int>& columns,
   return crop;
 }
 
-// Whether a letter beside the formula's own is too pale to have been taken for ink.
-bool has_faint_term(const Image& ink, const std::vector<Box>& blobs, const Box& formula,
-                    double glyph_height) {
-  Image rows =
-      crop(ink, {0, std::max(formula.top, 0), ink.width, std::min(formula.bottom, ink.height)});
-  for (std::uint8_t& value : rows.pixels) value = value >= kInkThreshold / 3 ? 255 : 0;
-  const int top = std::max(formula.top, 0);
-  return std::ranges::any_of(find_blobs(rows), [&](const Blob& pale) {
-    const Box box{pale.box.left, pale.box.top + top, pale.box.right, pale.box.bottom + top};
-    return box.height() > 0.6 * glyph_height && box.width() > 0.4 * glyph_height &&
-           std::ranges::none_of(
-               blobs, [&](const Box& dark) { return enclosing(box, dark).area() == box.area(); });
+// Whether some letter is too pale to have been taken for ink.
+bool has_faint_term(Image ink, const std::vector<Blob>& blobs, double glyph_height) {
+  for (std::uint8_t& value : ink.pixels) value = value >= kInkThreshold / 3 ? 255 : 0;
+  return std::ranges::any_of(find_blobs(ink), [&](const Blob& pale) {
+    return pale.box.height() > 0.6 * glyph_height && pale.box.width() > 0.4 * glyph_height &&
+           std::ranges::none_of(blobs, [&](const Blob& dark) {
+             return enclosing(pale.box, dark.box).area() == pale.box.area();
+           });
   });
 }
 
@@ -185,7 +181,7 @@ std::optional<FoundFormula> find_formula(const Image& image) {
       without_gaps(inside, box, &Box::top, &Box::bottom, kTallestGap * glyph_height);
   Image gathered = gathered_and_inverted(ink, columns, rows);
   const bool is_faint =
-      found.contrast < kFaintContrast || has_faint_term(ink, inside, box, glyph_height);
+      found.contrast < kFaintContrast || has_faint_term(std::move(ink), blobs, glyph_height);
   return FoundFormula{std::move(gathered), glyph_height,       is_faint,       region,
                       levelling,           std::move(columns), std::move(rows)};
 }

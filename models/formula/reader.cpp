@@ -73,18 +73,13 @@ Calibration read_calibration(const Field& header) {
 }  // namespace
 
 void FormulaOptions::check() const {
-  const auto check_range = [](const std::string& name, int value, int most) {
-    if (value < 1 || value > most) {
-      throw std::invalid_argument(name + " must be from 1 to " + std::to_string(most));
-    }
-  };
   check_range("beam", beam, kBeamWidthLimit);
   check_range("max_tokens", max_tokens, INT_MAX);
   check_range("readings", readings, kMostReadings);
 }
 
-struct FormulaReader::Model {
-  Model(const Backend& backend, const ModelFile& file)
+struct FormulaReader::Impl {
+  Impl(const Backend& backend, const ModelFile& file)
       : network(file, backend),
         vocabulary(Field::header(file, "formula")["vocabulary"].strings(1, INT_MAX)),
         grammar(vocabulary),
@@ -182,7 +177,7 @@ struct FormulaReader::Model {
 };
 
 FormulaReader::FormulaReader(const Backend& backend, const ModelFile& file)
-    : model_(std::make_unique<Model>(backend, file)) {}
+    : impl_(std::make_unique<Impl>(backend, file)) {}
 
 FormulaReader::~FormulaReader() = default;
 
@@ -190,8 +185,8 @@ std::vector<FormulaResult> FormulaReader::read(Context& context, std::span<const
                                                const Options& options) const {
   options.check();
   std::vector<Attempt> attempts;
-  for (const Image& image : images) attempts.push_back(model_->prepare(image, options.raw));
-  model_->read_until_sure(context, attempts, options, true);
+  for (const Image& image : images) attempts.push_back(impl_->prepare(image, options.raw));
+  impl_->read_until_sure(context, attempts, options, true);
 
   std::vector<FormulaResult> results;
   for (Attempt& attempt : attempts) {
@@ -203,7 +198,7 @@ std::vector<FormulaResult> FormulaReader::read(Context& context, std::span<const
       context.show_values(source.pass, "result", source.tokens);
       context.show_values(source.pass, "result rows", source.rows);
     }
-    FormulaResult& result = results.emplace_back(model_->result_of(std::move(attempt.reading)));
+    FormulaResult& result = results.emplace_back(impl_->result_of(std::move(attempt.reading)));
     if (attempt.found && attempt.found->is_faint) {
       result.confidence = std::min(result.confidence, kFaintConfidence);
     }
@@ -221,9 +216,9 @@ Object FormulaReader::describe(const Result& result) const {
 
 Trace FormulaReader::trace(Context& context, const Image& image, const Options& options,
                            int steps) const {
-  const std::optional<Image> input = model_->prepare(image, options.raw).input;
+  const std::optional<Image> input = impl_->prepare(image, options.raw).input;
   if (!input) throw std::runtime_error("the image has no ink, so there is nothing to trace");
-  return model_->network.trace(context, *input, steps);
+  return impl_->network.trace(context, *input, steps);
 }
 
 }  // namespace recto

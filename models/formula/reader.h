@@ -55,8 +55,8 @@ class FormulaReader {
               int steps = 0) const;
 
  private:
-  struct Model;
-  std::unique_ptr<const Model> model_;
+  struct Impl;
+  std::unique_ptr<const Impl> impl_;
 };
 
 }  // namespace recto

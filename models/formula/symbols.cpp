@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "recto/models/formula/notation.h"
 
@@ -74,7 +73,7 @@ constexpr auto kSpaces = std::to_array<std::pair<int, std::string_view>>({
     {36, R"(\qquad)"},
 });
 
-std::map<std::string_view, Symbol> symbols_by_spelling() {
+std::map<std::string_view, Symbol> read_symbols() {
   std::map<std::string_view, Symbol> symbols{{"-", {Kind::kBinary, "−"}},
                                              {"*", {Kind::kBinary, "∗"}},
                                              {R"(\colon)", {Kind::kPunctuation, ":"}},
@@ -94,8 +93,13 @@ std::map<std::string_view, Symbol> symbols_by_spelling() {
 
 }  // namespace
 
+const std::map<std::string_view, Symbol>& symbols_by_spelling() {
+  static const std::map<std::string_view, Symbol> symbols = read_symbols();
+  return symbols;
+}
+
 Symbol symbol_of(std::string_view token) {
-  static const std::map<std::string_view, Symbol> symbols = symbols_by_spelling();
+  const std::map<std::string_view, Symbol>& symbols = symbols_by_spelling();
   if (is_letter(token)) return {Kind::kItalic, token};
   if (is_digit(token)) return {Kind::kDigit, token};
   const auto found = symbols.find(token);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string_view>
 
@@ -37,6 +38,9 @@ inline bool ends_operand(Symbol::Kind kind) {
 
 // Covers the common symbols of LaTeX, amsmath and amssymb. `text` may view `token`.
 Symbol symbol_of(std::string_view token);
+
+// All that symbol_of() knows, but letters and digits.
+const std::map<std::string_view, Symbol>& symbols_by_spelling();
 
 // In eighteenths of an em. Empty unless `token` is a space.
 std::optional<int> space_width(std::string_view token);

@@ -46,8 +46,8 @@ class LayoutClassifier {
               int steps = 0) const;
 
  private:
-  struct Model;
-  std::unique_ptr<const Model> model_;
+  struct Impl;
+  std::unique_ptr<const Impl> impl_;
 };
 
 }  // namespace recto

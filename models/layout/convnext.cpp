@@ -53,8 +53,8 @@ ConvNext::ConvNext(const ConvNextArchitecture& architecture, const WeightSource&
     : ConvNext(architecture, Weights(source, backend)) {}
 
 ConvNext::ConvNext(const ConvNextArchitecture& architecture, const Weights& weights)
-    : norm_(weights["head"]["norm"], architecture.widths.back()),
-      head_(weights["head"]["fc"], architecture.widths.back(), architecture.classes) {
+    : norm_(weights[kHeadNorm], architecture.widths.back()),
+      head_(weights[kHeadLinear], architecture.widths.back(), architecture.classes) {
   for (const auto& layers : convnext_stages(architecture.depths, architecture.widths)) {
     stages_.emplace_back(weights, layers);
   }
@@ -63,6 +63,7 @@ ConvNext::ConvNext(const ConvNextArchitecture& architecture, const Weights& weig
 std::vector<ConvNextOutput> ConvNext::operator()(Context& context,
                                                  std::span<const Array> inputs) const {
   std::vector<ConvNextOutput> outputs(inputs.size());
+  if (inputs.empty()) return outputs;
   context.team().stand_by([&] {
     context.begin_passes(inputs.size());
     Batch map = upload(context, inputs);

@@ -17,6 +17,10 @@ struct ConvNextArchitecture {
 // Throws, naming the field, unless the file is a layout model with sizes that make sense.
 ConvNextArchitecture read_convnext_architecture(const ModelFile& file);
 
+// The names of the layers after the pooling.
+inline constexpr const char* kHeadNorm = "head.norm";
+inline constexpr const char* kHeadLinear = "head.fc";
+
 struct ConvNextOutput {
   std::vector<float> features;       // after pooling and the last norm
   std::vector<float> probabilities;  // of the classes

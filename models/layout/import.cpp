@@ -31,8 +31,8 @@ constexpr Names kTimm{
     },
     .blocks = [](int stage) { return "stages." + std::to_string(stage) + ".blocks."; },
     .block = kConvNextBlock,
-    .head_norm = "head.norm",
-    .head = "head.fc",
+    .head_norm = kHeadNorm,
+    .head = kHeadLinear,
 };
 
 constexpr Names kTorchvision{

@@ -36,6 +36,13 @@ TEST_CASE("--review-below marks formulas of a lower confidence") {
   CHECK_THAT(shell.run(formula("--review-below 0.5")).err, mentions("shows only with"));
 }
 
+TEST_CASE("A table whose labels are all blank is not scored") {
+  const Outcome outcome = Shell().run(
+      "printf 'file\\tlabel\\nsamples/formulas/symbol.png\\t\\n' > t; recto eval formula t");
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, mentions("no label in any row"));
+}
+
 TEST_CASE("A formula sheet is refused before any work") {
   const Shell shell;
   write_file(shell / "taken.html", "mine");

@@ -206,6 +206,10 @@ TEST_CASE("Faint ink is found, and known to be faint") {
     for (int x = 0; x < grey.width / 8; ++x) pale_term.row(y)[x] = 204 + grey.row(y)[x] / 5;
   }
   CHECK(find_formula(pale_term).value().is_faint);
+
+  Image pale_line = tiled(grey, 2, 1);
+  for (auto& value : std::span(pale_line.pixels).last(grey.pixels.size())) value = 204 + value / 5;
+  CHECK(find_formula(pale_line).value().is_faint);
 }
 
 TEST_CASE("Blobs join at corners and where arms meet further down") {

@@ -202,6 +202,8 @@ TEST_CASE("what is no image, or not one that we read, is named as such") {
   CHECK_THROWS_WITH(decode(""), mentions("empty"));
   CHECK_THROWS_WITH(decode("P1 is the first page\n"), mentions("not an image"));
   CHECK_THROWS_WITH(decode("\0\0\0\x18"s + "ftypheic"), mentions("does not read HEIF"));
+  CHECK_THROWS_WITH(decode("8BPS"), mentions("does not read Photoshop"));
+  CHECK(has_image_extension("scan.PCX"));
   CHECK_THROWS_WITH(read_image(fixture("absent.png")), mentions("No such file"));
 }
 

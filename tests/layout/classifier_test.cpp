@@ -58,6 +58,14 @@ TEST_CASE_METHOD(Shipped, "A page keeps its class at another size and as a negat
   CHECK(classify(page).label == "C");
 }
 
+TEST_CASE_METHOD(Shipped, "A batch may be empty, or larger than the network takes at once") {
+  CHECK(classifier.read(context, {}).empty());
+  std::vector pages(17, Image::filled(40, 60, 255));
+  pages.back() = sample("U");
+  CHECK(classifier.read(context, pages).at(16).probabilities ==
+        classify(pages.back()).probabilities);
+}
+
 TEST_CASE_METHOD(Shipped, "A blank page and a book's spine are simple") {
   CHECK(classify(Image::filled(600, 800, 240)).label == "simple");
   Image spine = Image::filled(60, 3000, 200);

@@ -35,7 +35,7 @@ def atlas():
     fonts = catalogue.Catalogue(
         families=[catalogue.NIMBUS_ROMAN],
         typewriters=[catalogue.NIMBUS_MONO],
-        maths=[catalogue.LATIN_MODERN],
+        maths=["latinmodern-math.otf"],
         greek=[catalogue.NIMBUS_ROMAN.italic],
         foreign=["wqy-microhei.ttc"],
     )

@@ -62,9 +62,9 @@ Temporary only_image(Batch batch) {
 }
 
 // A layer that keeps its input and its output for the way back.
-class Step : public Layer {
+class CachingLayer : public Layer {
  public:
-  explicit Step(Context& context) : context_(context) {}
+  explicit CachingLayer(Context& context) : context_(context) {}
 
   Tensor forward(const Tensor& input) final {
     input_ = input;
@@ -90,10 +90,10 @@ struct Learnt {
   Array& gradient;
 };
 
-class Dense final : public Step {
+class Dense final : public CachingLayer {
  public:
   Dense(Context& context, const MicroKernel& kernel, Learnt weight, Learnt bias)
-      : Step(context),
+      : CachingLayer(context),
         weight_(weight),
         bias_(bias),
         outputs_(weight.value.shape[0]),
@@ -157,9 +157,9 @@ class Dense final : public Step {
 };
 
 // Makes each square of pixels one pixel, with its values in the order of a convolution's weights.
-class Patches final : public Step {
+class Patches final : public CachingLayer {
  public:
-  Patches(Context& context, int size) : Step(context), size_(size) {}
+  Patches(Context& context, int size) : CachingLayer(context), size_(size) {}
 
   Temporary backward(const Tensor& gradient) override {
     Temporary result = context().take(last_input());
@@ -193,10 +193,10 @@ class Patches final : public Step {
 };
 
 // The way back is the same convolution with its taps reversed and no bias.
-class Depthwise final : public Step {
+class Depthwise final : public CachingLayer {
  public:
   Depthwise(Context& context, const Array& weight, const Array& bias)
-      : Step(context),
+      : CachingLayer(context),
         forward_(load(weight.values, bias.values)),
         backward_(load(reversed(weight.values), std::vector<float>(bias.values.size()))) {}
 
@@ -226,10 +226,10 @@ class Depthwise final : public Step {
   DepthwiseConvolution backward_;
 };
 
-class Norm final : public Step {
+class Norm final : public CachingLayer {
  public:
   Norm(Context& context, const Array& scale, const Array& shift)
-      : Step(context),
+      : CachingLayer(context),
         scale_(scale.values),
         forward_(layer_weights(context, scale.values, shift.values), scale.shape[0]) {}
 
@@ -301,9 +301,9 @@ class Pieces {
 };
 
 // The backend has GELU only inside other operations, and not its slope at all.
-class Gelu final : public Step {
+class Gelu final : public CachingLayer {
  public:
-  using Step::Step;
+  using CachingLayer::CachingLayer;
 
   Temporary backward(const Tensor& gradient) override {
     static const Pieces slope(
@@ -319,9 +319,9 @@ class Gelu final : public Step {
   }
 };
 
-class Mean final : public Step {
+class Mean final : public CachingLayer {
  public:
-  using Step::Step;
+  using CachingLayer::CachingLayer;
 
   Temporary backward(const Tensor& gradient) override {
     const float share = 1 / static_cast<float>(last_input().rows());
@@ -335,10 +335,10 @@ class Mean final : public Step {
   }
 };
 
-class Residual final : public Step {
+class Residual final : public CachingLayer {
  public:
   Residual(Context& context, std::unique_ptr<Layer> branch, const Array& scale)
-      : Step(context), branch_(std::move(branch)), scale_(scale.values.data()) {}
+      : CachingLayer(context), branch_(std::move(branch)), scale_(scale.values.data()) {}
 
   Temporary backward(const Tensor& gradient) override {
     const Temporary through =

@@ -4,13 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "recto/models/layout/convnext.h"
 #include "recto/tensor/math.h"
 
 namespace recto {
 namespace {
-
-constexpr const char* kWeight = "head.fc.weight";
-constexpr const char* kBias = "head.fc.bias";
 
 constexpr int kSteps = 400;
 // Against the loss summed over the examples, with features of unit mean square length.
@@ -22,14 +20,6 @@ float dot(std::span<const float> a, const float* b) {
 
 void add_scaled(float* target, float scale, std::span<const float> values) {
   for (std::size_t i = 0; i < values.size(); ++i) target[i] += scale * values[i];
-}
-
-std::vector<float> softmax(std::vector<float> logits) {
-  const float greatest = std::ranges::max(logits);
-  for (float& value : logits) value = math::exp(value - greatest);
-  const float total = std::accumulate(logits.begin(), logits.end(), 0.0F);
-  for (float& value : logits) value /= total;
-  return logits;
 }
 
 // The examples' features, centred and scaled to unit mean square length, each followed by a 1 for
@@ -78,7 +68,7 @@ std::vector<float> fit_correction(const LinearHead& start, std::span<const HeadE
     for (std::size_t i = 0; i < examples.size(); ++i) {
       std::vector<float> logits = start_logits[i];
       for (std::size_t k = 0; k < classes; ++k) logits[k] += dot(design.rows[i], &ahead[k * width]);
-      std::vector<float> errors = softmax(std::move(logits));
+      std::vector<float> errors = math::softmax(logits);
       errors[examples[i].label] -= 1;
       for (std::size_t k = 0; k < classes; ++k) {
         add_scaled(&next[k * width], -rate * errors[k], design.rows[i]);
@@ -100,12 +90,14 @@ LinearHead LinearHead::zeros(int classes, int features) {
 }
 
 LinearHead LinearHead::read(const ModelFile& model) {
-  const Extents& shape = model.shape(kWeight);
-  return {{shape, model.floats(kWeight, shape)}, {{shape[0]}, model.floats(kBias, {shape[0]})}};
+  const Extents& shape = model.shape(std::string(kHeadLinear) + ".weight");
+  return {{shape, model.floats(std::string(kHeadLinear) + ".weight", shape)},
+          {{shape[0]}, model.floats(std::string(kHeadLinear) + ".bias", {shape[0]})}};
 }
 
 NamedArrays LinearHead::tensors() const {
-  return {{kWeight, weight}, {kBias, bias}};
+  return {{std::string(kHeadLinear) + ".weight", weight},
+          {std::string(kHeadLinear) + ".bias", bias}};
 }
 
 std::vector<float> LinearHead::logits(std::span<const float> features) const {
@@ -117,7 +109,7 @@ std::vector<float> LinearHead::logits(std::span<const float> features) const {
 }
 
 std::vector<float> LinearHead::probabilities(std::span<const float> features) const {
-  return softmax(logits(features));
+  return math::softmax(logits(features));
 }
 
 LinearHead fit_head(const LinearHead& start, std::span<const HeadExample> examples) {

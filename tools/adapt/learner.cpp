@@ -10,11 +10,11 @@ namespace {
 
 constexpr float kLabelSmoothing = 0.02F;  // as in the trainer
 // Short memories, since a run has few steps.
-constexpr float kMeanRenewal = 0.2F;
-constexpr float kSquareRenewal = 0.02F;
+constexpr float kOneMinusBeta1 = 0.2F;
+constexpr float kOneMinusBeta2 = 0.02F;
 constexpr float kAdamEpsilon = 1e-8F;
 // Of a step's gradients, so that a few surprising pages do not drown the rest.
-constexpr float kLongestGradient = 4;
+constexpr float kMaxGradientNorm = 4;
 
 using backprop::chain;
 
@@ -35,11 +35,11 @@ std::unique_ptr<backprop::Layer> convnext(backprop::LayerFactory& make,
   for (const auto& stage : convnext_stages(architecture.depths, architecture.widths)) {
     for (const ConvNextLayer& layer : stage) layers.push_back(trainable(make, layer));
   }
-  layers.push_back(chain(make.mean(), make.norm("head.norm"), make.dense("head.fc")));
+  layers.push_back(chain(make.mean(), make.norm(kHeadNorm), make.dense(kHeadLinear)));
   return chain(std::move(layers));
 }
 
-float length_of(const NamedArrays& arrays) {
+float norm_of(const NamedArrays& arrays) {
   float squares = 0;
   for (const auto& [name, array] : arrays) {
     const std::vector<float>& values = array.values;
@@ -75,25 +75,24 @@ std::vector<float> ConvNextLearner::learn(const Array& input, int label) {
 }
 
 void ConvNextLearner::step(float rate, float head_rate) {
-  const float shortening =
-      kLongestGradient / std::max(kLongestGradient, length_of(factory_.gradients()));
-  mean_weight_ += kMeanRenewal * (1 - mean_weight_);
-  square_weight_ += kSquareRenewal * (1 - square_weight_);
+  const float clip = kMaxGradientNorm / std::max(kMaxGradientNorm, norm_of(factory_.gradients()));
+  mean_weight_ += kOneMinusBeta1 * (1 - mean_weight_);
+  square_weight_ += kOneMinusBeta2 * (1 - square_weight_);
   const float correction = std::sqrt(square_weight_) / mean_weight_;
   Team& team = factory_.context().team();
   team.stand_by([&] {
     for (auto& [name, sums] : factory_.gradients()) {
-      const float stride = correction * (name.starts_with("head.") ? head_rate : rate);
+      const float step_size = correction * (name.starts_with(kHeadLinear) ? head_rate : rate);
       const std::span<float> gradients = sums.values;
       float* weights = tensors_.at(name).values.data();
       float* means = means_.at(name).values.data();
       float* squares = squares_.at(name).values.data();
       for_each_range(team, static_cast<int>(gradients.size()), gradients.size(), [=](Range range) {
         for (int i = range.begin; i < range.end; ++i) {
-          const float gradient = shortening * std::exchange(gradients[i], 0);
-          means[i] += kMeanRenewal * (gradient - means[i]);
-          squares[i] += kSquareRenewal * (gradient * gradient - squares[i]);
-          weights[i] -= stride * means[i] / (std::sqrt(squares[i]) + kAdamEpsilon);
+          const float gradient = clip * std::exchange(gradients[i], 0);
+          means[i] += kOneMinusBeta1 * (gradient - means[i]);
+          squares[i] += kOneMinusBeta2 * (gradient * gradient - squares[i]);
+          weights[i] -= step_size * means[i] / (std::sqrt(squares[i]) + kAdamEpsilon);
         }
       });
     }

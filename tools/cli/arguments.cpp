@@ -185,13 +185,13 @@ struct AddOption {
   }
 };
 
-// Where several tasks have a flag, each gets its value.
+// Where several tasks have an option, each gets its value.
 void add_task_options(CLI::App& parser, Task& task, TaskOption::Scope scope) {
   for (const TaskOption& option : task.options()) {
     if (option.scope > scope) continue;
     if (CLI::Option* earlier = parser.get_option_no_throw(option.name)) {
-      earlier->each([flag = std::get<bool*>(option.value)](const std::string& text) {
-        CLI::detail::lexical_cast(text, *flag);
+      earlier->each([value = option.value](const std::string& text) {
+        std::visit([&](auto target) { CLI::detail::lexical_cast(text, *target); }, value);
       });
       continue;
     }

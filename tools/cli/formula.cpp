@@ -109,6 +109,9 @@ int FormulaTask::read(const ReadCommand& command) const {
 int FormulaTask::evaluate(const EvalCommand& command) const {
   const auto model = load<FormulaReader>(command.engine);
   const std::vector<LabelRow> rows = read_label_table(command.table, LabelKind::kFormula);
+  if (std::ranges::all_of(rows, &std::string::empty, &LabelRow::label)) {
+    throw std::runtime_error(command.table + " has no label in any row");
+  }
   const auto read = read_rows(model, command.table, rows, model.job(options_));
 
   std::vector<std::string> labels(rows.size());

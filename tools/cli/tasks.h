@@ -15,6 +15,8 @@ struct TaskOption {
   struct Count {
     int* value;
     int most;
+
+    int& operator*() const { return *value; }
   };
   // An option of the model is taken by eval and explain too.
   enum Scope { kModel, kOwnCommand };

@@ -26,15 +26,13 @@ int index_at(const Array& indices, int place) {
 std::vector<NextToken> likeliest_tokens(std::span<const float> logits, int written,
                                         std::span<const float> allowed) {
   std::vector<int> listed = greatest(logits, kTokensListed);
-  const float largest = logits[listed.front()];
   if (std::ranges::count(listed, written) == 0) listed.back() = written;
-  float sum = 0;
-  for (const float logit : logits) sum += math::exp(logit - largest);
+  const std::vector<float> probabilities = math::softmax(logits);
 
   std::vector<NextToken> likeliest;
   likeliest.reserve(listed.size());
   for (const int token : listed) {
-    likeliest.push_back({token, math::exp(logits[token] - largest) / sum, allowed[token] != 0});
+    likeliest.push_back({token, probabilities[token], allowed[token] != 0});
   }
   return likeliest;
 }

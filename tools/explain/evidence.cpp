@@ -4,7 +4,7 @@
 #include <numeric>
 #include <span>
 
-#include "recto/tensor/backend.h"
+#include "recto/models/layout/convnext.h"
 
 namespace recto::explain {
 namespace {
@@ -35,11 +35,13 @@ float deviation_of(std::span<const float> values) {
 Evidence evidence_for(int label, const Array& map, const ModelFile& file) {
   const int channels = map.shape[2];
   const int places = map.shape[0] * map.shape[1];
-  const int classes = file.shape("head.fc.bias")[0];
-  const std::vector<float> weights = file.floats("head.fc.weight", {classes, channels});
-  const std::vector<float> biases = file.floats("head.fc.bias", {classes});
-  const std::vector<float> scale = file.floats("head.norm.weight", {channels});
-  const std::vector<float> shift = file.floats("head.norm.bias", {channels});
+  const std::string linear = kHeadLinear;
+  const std::string norm = kHeadNorm;
+  const int classes = file.shape(linear + ".bias")[0];
+  const std::vector<float> weights = file.floats(linear + ".weight", {classes, channels});
+  const std::vector<float> biases = file.floats(linear + ".bias", {classes});
+  const std::vector<float> scale = file.floats(norm + ".weight", {channels});
+  const std::vector<float> shift = file.floats(norm + ".bias", {channels});
 
   // What is added to every class alike changes no probability.
   std::vector<float> direction = mean_row(weights, channels);

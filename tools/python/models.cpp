@@ -60,7 +60,11 @@ void read_each(const Model& model, const std::vector<Source>& sources, const nb:
   std::ranges::transform(sources, inputs.begin(), input_of);
   const auto hand_over = [&](const Outcome<Result>& outcome) {
     const nb::gil_scoped_acquire held;
-    receive(outcome.input, text_of(outcome.path), outcome.page, text_of(outcome.error),
+    const std::string error =
+        outcome.error.empty()
+            ? ""
+            : page_location(outcome.path, outcome.page, outcome.input) + ": " + outcome.error;
+    receive(outcome.input, text_of(outcome.path), outcome.page, text_of(error),
             Result(outcome.result));
   };
   without_gil([&] { model.read_each(inputs, hand_over, options); });

@@ -36,6 +36,15 @@ void bind_notation(nanobind::module_& module) {
       arg("token"), "The characters that a symbol prints.");
   module.def("space_width", &space_width, arg("token"),
              "In eighteenths of an em, if it is a space.");
+  module.def("symbol_spellings", [] {
+    std::vector<std::string_view> spellings;
+    for (const auto& entry : symbols_by_spelling()) spellings.push_back(entry.first);
+    return spellings;
+  });
+  module.def(
+      "function_names",
+      [](bool with_limits) { return with_limits ? kFunctionsWithLimits : kFunctions; },
+      arg("with_limits"), "Separated by spaces.");
   module.def("mathml", &mathml, arg("latex"));
   module.def(
       "tidy_latex", [](const std::vector<std::string>& tokens) { return tidy_latex(tokens); },

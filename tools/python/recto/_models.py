@@ -19,9 +19,8 @@ Result = TypeVar("Result")
 OnError = Callable[[Error], object] | None
 
 
-def _failure(cause: str, origin: dict[str, Any]) -> Error:
-    page = f", page {origin['page']}" if origin["page"] else ""
-    error = Error(f"{origin['path'] or 'input ' + str(origin['index'])}{page}: {cause}")
+def _failure(message: str, origin: dict[str, Any]) -> Error:
+    error = Error(message)
     vars(error).update(origin)
     return error
 
@@ -37,14 +36,14 @@ def _read(
     results: list[Result] = []
     errors: list[Error] = []
 
-    def receive(index: int, path: str, page: int, cause: str, found: object) -> None:
+    def receive(index: int, path: str, page: int, message: str, found: object) -> None:
         origin = {"index": index, "path": path or None, "page": page or None}
-        if not cause:
+        if not message:
             results.append(result(found, **origin))
         elif on_error:
-            errors.append(_failure(cause, origin))
+            errors.append(_failure(message, origin))
         else:
-            raise _failure(cause, origin)
+            raise _failure(message, origin)
 
     engine.read_each([to_native(image) for image in images], receive, options)
     if on_error:

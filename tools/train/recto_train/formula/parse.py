@@ -2,6 +2,8 @@
 
 import re
 
+from recto import _native
+
 from .symbols import FONT_SWITCHES, ONE_ARGUMENT, SIZES, TWO_ARGUMENTS, WITH_OPTION, commands
 from .tree import (
     Command,
@@ -22,11 +24,8 @@ _RESPELT = {"\\ ": "\\", r"\sp": "^", r"\sb": "_", r"\cr": r"\\"}
 _ENDERS = {"}", "&", r"\\", r"\right", r"\end"}
 _SCRIPT_MARKS = {"^", "_", "'", r"\limits", r"\nolimits"}
 _INFIX = {r"\over": r"\frac", r"\choose": r"\binom", r"\atop": r"\atop"}
-_FUNCTIONS = set(
-    commands("""arccos arcsin arctan arg cos cosh cot coth csc deg dim exp hom ker lg ln log sec sin
-    sinh tan tanh""")
-)
-_FUNCTIONS_WITH_LIMITS = set(commands("det gcd inf lim liminf limsup max min Pr sup"))
+_FUNCTIONS = set(commands(_native.function_names(with_limits=False)))
+_FUNCTIONS_WITH_LIMITS = set(commands(_native.function_names(with_limits=True)))
 _UPRIGHT_TEXT = set(commands("mbox hbox text"))
 _TEXT = _UPRIGHT_TEXT | set(commands("textrm textup textnormal textbf textit textsf texttt emph"))
 _SKIPS = set(commands("hspace vspace hskip vskip kern mkern mskip mspace"))

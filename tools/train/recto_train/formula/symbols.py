@@ -90,14 +90,14 @@ TOKEN_IDS = {token: index for index, token in enumerate(VOCABULARY)}
 
 # Spellings that print alike. A picture cannot tell them apart, so one stands for all: the
 # commonest in IM2LATEX.
-SYNONYMS = _spellings(r"""
-    \le=\leq \ge=\geq \ne=\neq \to=\rightarrow \gets=\leftarrow \land=\wedge \lor=\vee \lnot=\neg
-    \lbrace=\{ \rbrace=\} \lbrack=[ \rbrack=] \vert=| \lvert=| \rvert=| \Vert=\| \lVert=\|
-    \rVert=\| \ast=* \dag=\dagger \ddag=\ddagger \bot=\perp \Box=\square \lt=< \gt=> \slash=/
-    \cdotp=\cdot \ldotp=. \dotsc=\ldots \dotso=\ldots \hdots=\ldots \dotsb=\cdots \dotsm=\cdots
-    \iff=\Longleftrightarrow \implies=\Longrightarrow \bigtriangleup=\triangle \intercal=\top
-    \smallsetminus=\setminus \lhd=\triangleleft \rhd=\triangleright \hslash=\hbar \thinspace=\,
-    \>=\: \enspace=~ \enskip=~ \space=~ \leadsto=\rightsquigarrow \upmu=\mu \owns=\ni
+_BY_TEXT = {_native.symbol_text(atom): atom for atom in reversed(ATOMS)}
+SYNONYMS = {
+    spelling: _BY_TEXT[text]
+    for spelling in _native.symbol_spellings()
+    if spelling not in ATOMS and (text := _native.symbol_text(spelling)) in _BY_TEXT
+}
+SYNONYMS |= _spellings(r"""
+    \thinspace=\, \>=\: \enspace=~ \enskip=~ \space=~
     \mathcal=\cal \mathscr=\cal \mathbf=\bf \bold=\bf \textbf=\bf \bm=\boldsymbol \pmb=\boldsymbol
     \mathbold=\boldsymbol \boldmath=\boldsymbol \Bbb=\mathbb \mathbbm=\mathbb \mathds=\mathbb
     \frak=\mathfrak \sf=\mathsf \textsf=\mathsf \tt=\mathtt \texttt=\mathtt \textrm=\mathrm

@@ -31,7 +31,6 @@ def _family(pattern: str, faces: str = "Regular Italic Bold BoldItalic") -> Fami
 SYMBOL = "StandardSymbolsPS.otf"
 NIMBUS_ROMAN = _family("NimbusRoman-*.otf")
 NIMBUS_MONO = _family("NimbusMonoPS-*.otf")
-LATIN_MODERN = "latinmodern-math.otf"
 
 _ROMAN = "Roman Italic Bold BoldItalic"
 _OBLIQUE = ". Oblique Bold BoldOblique"
