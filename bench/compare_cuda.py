@@ -68,7 +68,7 @@ def latency_row(program: Path, case: str, folder: Path) -> str:
             raise SystemExit(f"{case}: {runtime} is {error} from PyTorch on the CPU")
 
     steps = ["--steps", str(work.steps)] if work.steps > 1 else []
-    recto("trace", "image.png", "--model", "model.recto", "--raw", *steps, "-o", "trace")
+    recto("trace", "image.png", "--model", "model.recto", "--raw", *steps, "--force", "-o", "trace")
     check("recto", np.load(folder / "trace" / f"{work.traced}.npy"))
     how = ["--json", "--no-check", "--seconds", str(SECONDS)]
     medians = [json.loads(recto("bench", "--op", op, "--shape", shape, *how))["median_ms"]]

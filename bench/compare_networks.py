@@ -57,7 +57,7 @@ def compare(settings: Settings, case: str) -> list[Row]:
             raise SystemExit(f"{case}: {runtime} is {error} from PyTorch in fp32")
         return f"error {error:.0e}"
 
-    trace = ["trace", folder / "image.png", "--model", folder / "model.recto", "--raw"]
+    trace = ["trace", folder / "image.png", "--model", folder / "model.recto", "--raw", "--force"]
     trace += ["--steps", steps] if steps > 1 else []
     output_of(settings.command(*trace, "-o", folder / "trace"))
     check = checked("recto", np.load(folder / "trace" / f"{traced}.npy"))

@@ -62,9 +62,11 @@ Step decoder(Trial& trial, const Sizes& sizes) {
       sizes.shapes([&](const auto& s) { return Shape::matrix(1 + s[0], architecture.width); }));
   return [=, &context = trial.context(), &output = trial.host_output()] {
     std::vector<DecoderState> states;
+    states.reserve(encoded.size());
     for (const Tensor& image : encoded) states.push_back(network->start(context, Batch(image))[0]);
     std::vector<BeamEntry> beam(beams);
     std::vector<HvtDecoder::Input> inputs;
+    inputs.reserve(states.size());
     for (DecoderState& state : states) inputs.push_back({&state, beam});
     const std::vector<std::uint8_t> allowed(states.size() * beams * architecture.decoder.vocabulary,
                                             1);

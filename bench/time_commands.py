@@ -85,7 +85,7 @@ def _commands(settings: Settings, folder: Path) -> dict[str, list[object]]:
         for case in ("convnext_atto:288x224", "convnext_tiny:224x224")
     )
     model = ROOT / "models/weights/formula.recto"
-    trace = ["--model", model, "-o", folder / "trace"]
+    trace = ["--model", model, "--force", "-o", folder / "trace"]
     written = ["--force", "-o", folder / "written.recto"]
     html = ["--force", "-o", folder / "explained.html"]
     timm = ["--from", "timm", *written]

@@ -21,14 +21,14 @@ TEST_CASE("the C++ API of 0.3.0") {
   const recto::LayoutModel model(source_path("models/weights/layout.recto"), {.threads = 4});
   const std::vector<std::uint8_t> values(64 * 64, 255);
   const std::vector<recto::Input> inputs{recto::Encoded{"none"}, recto::Pixels{64, 64, 1, values}};
-  const recto::LayoutResult raw = model.read(inputs[1], /*raw=*/true);
+  const recto::LayoutResult raw = model.read(inputs[1], true);
   CHECK(raw.probabilities.size() == model.labels().size());
   CHECK(model.trace(inputs[1]).arrays.size() == 3);
   std::string seen;
   const auto note = [&](const recto::Outcome<recto::LayoutResult>& page) {
     seen += page.path + std::to_string(page.page) + (page.error.empty() ? page.result.label : "!");
   };
-  model.read_each(inputs, note, /*raw=*/true);
+  model.read_each(inputs, note, true);
   CHECK(seen == "0!0" + raw.label);
 }
 

@@ -115,7 +115,7 @@ TEST_CASE("a book that no longer opens keeps its records, if they are known to b
 struct Table : Job {
   Table() {
     style = RecordStyle::kCsv;
-    fields.emplace_back("confidence", 0.5F);
+    fields.push_back({"confidence", 0.5F});
     records = {{"a.png", 0, fields, {}}, {"b.tif", 1, fields, {}}, {"b.tif", 2, fields, {}}};
     run(false);
   }

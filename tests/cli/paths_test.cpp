@@ -90,6 +90,9 @@ TEST_CASE("trace replaces no file, and writes none if one is in the way") {
   CHECK(outcome.status == 2);
   CHECK_THAT(outcome.err, mentions("t/logits.npy exists"));
   CHECK(shell.output_of("cat t/*") == "mine\n");
+  shell.output_of(
+      R"(recto trace data/images/grey.png --model "$RECTO_BUILD/weights/layout.recto" -o t --force)");
+  CHECK(read_npy(shell / "t/logits.npy").shape == Extents{9});
 }
 
 }  // namespace

@@ -309,6 +309,7 @@ void add_trace(Program& program) {
       ->required();
   add_count(parser, "--steps", command.steps, 10'000,
             "Exactly N greedy steps, past the end token too");
+  parser.add_flag("--force", command.force, "Replace files of the same names in DIR");
   parser.add_flag("--raw", command.raw, kRawHelp);
   add_computing(parser, command.engine);
 }

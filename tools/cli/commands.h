@@ -63,6 +63,7 @@ struct TraceCommand {
   std::string folder;
   bool raw = false;
   int steps = 0;  // up to the end token
+  bool force = false;
 };
 int run(const TraceCommand& command);
 

@@ -16,7 +16,7 @@ int run(const TraceCommand& command) {
   // All are claimed before any is written, so that a refusal leaves no part of a trace.
   std::vector<std::pair<OutputFile, std::string>> files;
   const auto claim = [&](const std::string& name, std::string bytes) {
-    files.emplace_back(OutputFile(folder / (name + ".npy")), std::move(bytes));
+    files.emplace_back(OutputFile(folder / (name + ".npy"), command.force), std::move(bytes));
   };
   for (const auto& [name, array] : trace.arrays) claim(name, encode_npy(array));
   if (!trace.tokens.empty()) claim("tokens", encode_npy(trace.tokens));

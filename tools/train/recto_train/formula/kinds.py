@@ -39,10 +39,10 @@ ALL_FIELDS = {
 }
 
 KINDS = {
-    "physics": Kind("verbatim", _PHYSICS, _PAGES, weight=0.25, degraded=0.04, shards_per_round=3),
-    "spliced": Kind("spliced", _PHYSICS, _PAGES, weight=0.05, degraded=0.04),
-    "arrays": Kind("arrays", {"hepth_arrays": 0.3}, _PAGES, weight=0.01, degraded=0.04),
-    "tex": Kind("displays", ALL_FIELDS, _TEX, weight=0.12, degraded=0.45, shards_per_round=3),
-    "print": Kind("displays", ALL_FIELDS, [], weight=0.51, degraded=0.65, shards_per_round=8),
-    "fragments": Kind("fragments", ALL_FIELDS, [], weight=0.06, degraded=0.5),
+    "physics": Kind("verbatim", _PHYSICS, _PAGES, weight=0.35, degraded=0.04, shards_per_round=3),
+    "spliced": Kind("spliced", _PHYSICS, _PAGES, weight=0.06, degraded=0.04),
+    "arrays": Kind("arrays", {"hepth_arrays": 0.3}, _PAGES, weight=0.03, degraded=0.04),
+    "tex": Kind("displays", ALL_FIELDS, _TEX, weight=0.08, degraded=0.45, shards_per_round=3),
+    "print": Kind("displays", ALL_FIELDS, [], weight=0.43, degraded=0.65, shards_per_round=8),
+    "fragments": Kind("fragments", ALL_FIELDS, [], weight=0.05, degraded=0.5),
 }
