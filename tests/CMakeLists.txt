@@ -36,7 +36,8 @@ endfunction()
 recto_tests(io USES io FOLDERS io)
 
 recto_tests(cli USES io tensor FOLDERS cli)
-target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_compile_definitions(cli_tests PRIVATE RECTO_BUILD_DIR="${PROJECT_BINARY_DIR}"
+  $<$<BOOL:${RECTO_SANITIZE}>:RECTO_SANITIZE>)
 add_dependencies(cli_tests recto)
 recto_tests(formula USES models FOLDERS formula)
 recto_tests(layout USES api FOLDERS layout)

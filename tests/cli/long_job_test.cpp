@@ -184,6 +184,8 @@ TEST_CASE("no batch changes a record, also where some pages fail") {
         alone.out);
 }
 
+// The sanitizers need a descriptor of their own to check an object's type.
+#ifndef RECTO_SANITIZE
 TEST_CASE("a lack of descriptors stops the job with no error record, and a resume reads on") {
   const Shell shell;
   shell.output_of("mkdir in; for i in $(seq 40); do cp data/images/grey.png in/$i.png; done");
@@ -195,6 +197,7 @@ TEST_CASE("a lack of descriptors stops the job with no error record, and a resum
   shell.output_of(job + "-o out --resume");
   CHECK(read_file(shell / "out") == shell.output_of(job));
 }
+#endif
 
 TEST_CASE("a limit on file size is not the page's fault") {
   const Outcome outcome =
