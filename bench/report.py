@@ -26,6 +26,7 @@ TABLES = {
     "scaling": Table(["scaling:formula", "scaling:layout"]),
     "commands": Table(["commands"]),
 }
+PUBLISHED = "fp32", "int8"
 
 
 def figures_path(cache: Path, table: str, row: str) -> Path:
@@ -90,6 +91,7 @@ def main() -> None:
             for row in json.loads(path.read_text())
         ]
         for title, table in TABLES.items()
+        if title in PUBLISHED
     }
     page = ROOT / "docs/speed.md"
     text = page.read_text()

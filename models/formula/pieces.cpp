@@ -88,9 +88,11 @@ std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height) {
   return pieces;
 }
 
+bool has_lines(std::span<const Piece> pieces) {
+  return std::ranges::count(pieces, Piece::Follows::kLineBreak, &Piece::follows) > 1;
+}
+
 Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> readings) {
-  const bool has_lines =
-      std::ranges::count(pieces, Piece::Follows::kLineBreak, &Piece::follows) > 1;
   Reading joined{{}, {}, 1};
   const auto put = [&](const std::string& token, float certainty = 1) {
     joined.tokens.push_back(token);
@@ -99,7 +101,7 @@ Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> read
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const auto& [tokens, certainties, certainty, sources] = readings[i];
     if (pieces[i].follows == Piece::Follows::kWideGap) put("\\quad");
-    if (pieces[i].follows == Piece::Follows::kLineBreak && has_lines) {
+    if (pieces[i].follows == Piece::Follows::kLineBreak && has_lines(pieces)) {
       put(i == 0 ? "\\begin{aligned}" : "\\\\");
       put("&");
     }
@@ -112,7 +114,7 @@ Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> read
     joined.certainty *= certainty;
     joined.sources.insert(joined.sources.end(), sources.begin(), sources.end());
   }
-  if (has_lines) put("\\end{aligned}");
+  if (has_lines(pieces)) put("\\end{aligned}");
   return joined;
 }
 

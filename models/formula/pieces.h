@@ -19,6 +19,9 @@ struct Piece {
 // parts, in reading order. Cuts go through blank space only. A small formula is one piece.
 std::vector<Piece> cut_into_pieces(const Image& prepared, double glyph_height);
 
+// Whether there are several.
+bool has_lines(std::span<const Piece> pieces);
+
 // One formula from each piece's reading. Several lines are aligned on the left.
 Reading join_pieces(std::span<const Piece> pieces, std::span<const Reading> readings);
 

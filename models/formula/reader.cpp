@@ -31,8 +31,10 @@ constexpr int kSpareTokens = 16;
 constexpr std::array<double, kMostReadings - 1> kZooms{1.15, 0.9};
 // Enlarged, this is still within the limit on an image's size.
 constexpr int kMostPixelsReadAgain = 1 << 18;
-// Above this a formula is left whole, since its pieces lose their alignment.
+// Above these a formula is left whole. Several lines lose their alignment in pieces, and one does
+// not.
 constexpr float kHopelessCertainty = 0.02F;
+constexpr float kDoubtfulCertainty = 0.5F;
 // The most confidence in a faint formula, or in there being none on a ground that is not even.
 constexpr float kFaintConfidence = 0.45F;
 
@@ -129,8 +131,8 @@ struct FormulaReader::Impl {
     if (options.readings == 1) return;
     for (Attempt& attempt : attempts) {
       if (attempt.is_final) continue;
-      const bool is_hopeless = may_cut && attempt.reading.certainty < kHopelessCertainty;
-      attempt.is_final = (is_hopeless && read_in_pieces(context, attempt, options)) ||
+      const bool is_doubtful = may_cut && attempt.reading.certainty < kDoubtfulCertainty;
+      attempt.is_final = (is_doubtful && read_in_pieces(context, attempt, options)) ||
                          attempt.input.value().box().area() > kMostPixelsReadAgain;
     }
     for (const double zoom : std::span(kZooms).first(options.readings - 1)) {
@@ -143,6 +145,7 @@ struct FormulaReader::Impl {
     const Image& input = whole.input.value();
     const std::vector<Piece> pieces = cut_into_pieces(input, preparation.glyph_height);
     if (pieces.size() < 2) return false;
+    if (has_lines(pieces) && whole.reading.certainty >= kHopelessCertainty) return false;
     std::vector<Reading> parts;
     float certainty = 1;
     // One at a time, since what is no formula fails at its first pieces.

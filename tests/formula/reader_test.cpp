@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "recto/models/formula/compare.h"
 #include "recto/tensor/cpu.h"
 #include "variants.h"
 #include "words.h"
@@ -65,6 +66,29 @@ TEST_CASE("A display far larger than any in training is read whole, and once") {
   for (const char* token : {"=", R"(\frac)", R"(\pm)", R"(\sqrt)", "4", "c"}) {
     CHECK(std::ranges::count(result.tokens, token) == 9);
   }
+}
+
+TEST_CASE("Slivers, a slope, accents and rare constructs are read") {
+  const auto [name, latex] = GENERATE(table<std::string, std::string>({
+      {"neighbour-lines-3", R"(\int_0^4 (t^3 + 2t)\,dt = 80)"},
+      {"skew-10-4", R"(g(u, v) = \alpha u^2 + \beta u v - \gamma \sin v)"},
+      {"umlaut-1", R"(f(x) = 0 \text{ für } x < 1)"},
+      {"braces-4", R"(\underbrace{(y - f)^2}_{\text{error}} + \lambda \|w\|^2)"},
+      {"augmented-matrix-3", R"(\begin{bmatrix} 4 & 7 & 1 & 0 \\ 2 & 6 & 0 & 1 \end{bmatrix})"},
+  }));
+  CHECK(formula_symbols(read(awkward_formula(name)).latex) == formula_symbols(latex));
+}
+
+TEST_CASE("Equation numbers are read, and are not part of the formula") {
+  const FormulaResult one = read(awkward_formula("equation-number-5"));
+  CHECK(one.number == "21");
+  CHECK(same_formula(one.latex, R"(P = \prod_{j=2}^N (1 - q_j^{c_j}))"));
+  CHECK_THAT(one.latex, !mentions("tag"));
+  CHECK(read(awkward_formula("equation-number-more-1")).number == "4, 5");
+}
+
+TEST_CASE("Foreign characters, a diagram and heavy marks leave the reader in doubt") {
+  CHECK(read(awkward_formula(GENERATE("chinese-3", "diagram-1", "marked-4"))).confidence < 0.5);
 }
 
 TEST_CASE("No ink gives no formula") {

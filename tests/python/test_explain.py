@@ -63,6 +63,19 @@ def test_the_player_follows_the_formula_that_is_read(run, explain):
         assert totals == sorted(totals, reverse=True)
 
 
+def test_the_page_shows_the_result_of_the_program(program, explain, tmp_path):
+    tall = Image.new("L", (265, 9 * 83), 255)
+    for top in range(0, tall.height, 83):
+        tall.paste(Image.open(FORMULA), (0, top))
+    tall.save(tmp_path / "tall.png")
+    for image in ROOT / "tests/data/formulas/equation-number-5.png", tmp_path / "tall.png":
+        run = data_of(explain("formula", image))
+        assert run["latex"] + "\n" == subprocess.check_output(
+            [program, "formula", image], text=True
+        )
+        assert run["vocabulary"][run["steps"][0]["written"]] in run["tokens"]
+
+
 def test_a_name_may_say_which_page_to_explain(program, explain, tmp_path):
     book = tmp_path / "book.tif"
     Image.open(PAGE).save(book, save_all=True, append_images=[Image.open(FORMULA)])

@@ -50,8 +50,8 @@ TEST_CASE("whole networks agree with the reference, and give the same bytes ever
   const std::vector<Case> cases = {{"compact_encoder", "23x50+16x9", "", shipped},
                                    {"compact_decoder", "13x4x3+5", "", shipped},
                                    {"convnext_atto", "45x70+32x33"}};
-  CHECK(check_all(cases, Precision::kFp32) == 0x2187fb50f63821f2U);
-  CHECK(check_all(cases, Precision::kInt8) == 0x8fcc096b68c24dffU);
+  CHECK(check_all(cases, Precision::kFp32) == 0xfa6c3f8aaab6317dU);
+  CHECK(check_all(cases, Precision::kInt8) == 0x37157beaf7950c74U);
 }
 
 // The noise of quantising could hide a small fault, so this uses values that quantise exactly.

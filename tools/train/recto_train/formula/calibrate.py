@@ -58,6 +58,7 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--program", default="build/recto")
     parser.add_argument("--formulas", type=int, default=2000)
+    parser.add_argument("--hold-out", type=Path, nargs="+", default=[], help="as for render")
     arguments = parser.parse_args()
     text, tensors = _native.read_model(arguments.model)
     header = json.loads(text)
@@ -65,7 +66,8 @@ def main() -> None:
         raise SystemExit(f"{arguments.model} is calibrated already")
 
     with TemporaryDirectory() as folder:
-        table = write_unseen_formulas(Corpus(arguments.corpus), Path(folder), arguments.formulas)
+        corpus = Corpus(arguments.corpus, arguments.hold_out)
+        table = write_unseen_formulas(corpus, Path(folder), arguments.formulas)
         images, labels = read_table(table)
         records = Program(arguments.program, arguments.model).read(images)
     right = np.array(list(map(_native.same_formula, labels, (each["latex"] for each in records))))

@@ -7,7 +7,7 @@ import multiprocessing
 import os
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -156,6 +156,9 @@ def _parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rate", type=float, default=2e-3, help="the peak learning rate")
     parser.add_argument("--batch-pixels", type=int, default=600_000)
     parser.add_argument("--batches-per-update", type=int, default=2)
+    parser.add_argument(
+        "--weight", nargs=2, action="append", default=[], metavar=("KIND", "W"), help="of a kind"
+    )
     parser.add_argument("--workers", type=int, default=0, help="processes that draw the images")
     parser.add_argument(
         "--processes", type=int, default=1, help="on a CPU: how many update the weights at once"
@@ -218,6 +221,8 @@ def _save(run: Run, folder: Path) -> None:
 
 def main() -> None:
     arguments = _parse_arguments()
+    for kind, weight in arguments.weight:
+        KINDS[kind] = replace(KINDS[kind], weight=float(weight))
     torch.manual_seed(0)
     objective, earlier = Objective(Hvt(COMPACT, len(VOCABULARY))), 0
     if arguments.start:
